@@ -1,0 +1,1 @@
+"""Stage 5: score forecasts and topic fits."""

@@ -1,0 +1,1 @@
+"""Stage 4: models that take arrays and return frozen results."""

@@ -1,0 +1,1 @@
+"""Stage 6: write the files that people read."""

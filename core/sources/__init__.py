@@ -1,0 +1,1 @@
+"""Stage 1: read files and services into plain rows."""

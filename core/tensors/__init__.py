@@ -1,0 +1,1 @@
+"""Stage 3: turn the warehouse into arrays with named axes."""

@@ -1,0 +1,1 @@
+"""Stage 2: keep rows, counts and results in DuckDB."""

@@ -1,0 +1,1 @@
+"""Prefect tasks: each wraps one plain step."""
