@@ -1,0 +1,16 @@
+-- One row per migration applied. Every timestamp in the warehouse is UTC.
+create table schema_versions (version integer primary key, applied_at timestamp not null);
+
+-- One row per command or scheduled run that finished.
+create table runs (
+    run_id varchar primary key,
+    command varchar not null,
+    started_at timestamp not null,
+    finished_at timestamp not null,
+    as_of date,  -- the first day of the last period that it used
+    version varchar not null,  -- of crimecast
+    config json not null
+);
+
+-- One row per thing that a run told its user.
+create table run_notes (run_id varchar not null, position integer not null, note varchar not null);
