@@ -1,0 +1,1 @@
+"""A simulated city with known causes, for the demo, tests and benchmarks."""
