@@ -1,1 +1,3 @@
 """Prefect flows: each orders tasks."""
+
+import crimecast.tasks  # noqa: F401  turns telemetry off before Prefect is imported

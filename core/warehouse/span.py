@@ -1,0 +1,49 @@
+"""The periods that the warehouse has counts for."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from crimecast.errors import CrimecastError
+from crimecast.periods import Calendar
+from crimecast.sources.database import Connection
+from crimecast.sql import query
+
+
+@dataclass(frozen=True)
+class Span:
+    calendar: Calendar
+    first: date  # each of these three is the first day of a period
+    last: date
+    last_settled: date  # those after it are provisional
+    region_kind: str
+    grid_km: float | None
+
+    def origin(self, as_of: date | None) -> date:
+        """The last period that a run on `as_of` may use.
+
+        A period is named by its first or last day. Any other day falls inside one that was not
+        over, so the one before is taken.
+        """
+        latest = self.last
+        if as_of is not None:
+            names_period = as_of == self.calendar.shift(as_of)
+            day = as_of if names_period else as_of + timedelta(days=1)
+            latest = min(latest, self.calendar.shift(day, 0 if names_period else -1))
+        return self.calendar.shift(latest, -self.provisional_periods)
+
+    @property
+    def provisional_periods(self) -> int:
+        return int(self.calendar.number(self.last) - self.calendar.number(self.last_settled))
+
+
+def read_span(connection: Connection) -> Span:
+    rows = connection.execute(query("tensors/settings")).fetchall()
+    if not rows:
+        raise CrimecastError(
+            "The sources cover no whole period. Add a crime file with `crimecast run FILE`, or "
+            "set a shorter `period` in crimecast.toml."
+        )
+    [(period, week_start, region_kind, grid_km, provisional_from, start, end)] = rows
+    calendar = Calendar(period, week_start)
+    last, last_settled = calendar.shift(end, -1), calendar.shift(provisional_from or end, -1)
+    return Span(calendar, start, last, min(last, last_settled), region_kind, grid_km)
