@@ -1,0 +1,47 @@
+"""Clean the text of cells and headings."""
+
+import json
+import re
+import unicodedata
+from datetime import date
+
+# What exports write in a cell that holds nothing, in lower case.
+BLANKS = (
+    "", "-", "--", "–", "—", ".", "..", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none",
+    "null", "(null)", "<null>", "(blank)", "\\n",
+)  # fmt: skip
+PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff"
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+
+
+def as_text(value: object) -> str:
+    """A workbook's or a JSON document's value, as a CSV file would spell it."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    return str(value)
+
+
+def clean(cell: str | None) -> str | None:
+    text = (cell or "").strip(PADDING)
+    return None if text.lower() in BLANKS else text
+
+
+def words(name: str) -> list[str]:
+    """The words of a heading, in lower case without accents: "OccurDate_2" has three."""
+    letters = unicodedata.normalize("NFKD", name)
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return [word.lower() for word in _WORD.findall(plain)]
+
+
+def name_key(name: str) -> str:
+    """What is left of a heading without its letter case, spaces and punctuation."""
+    return "".join(words(name))

@@ -1,0 +1,183 @@
+"""The kinds of value that a column is loaded as.
+
+Each field is staged during the scan with as little work as possible. It is then converted by
+looking at its distinct values, which are few.
+"""
+
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+
+from crimecast.errors import CrimecastError
+from crimecast.sources.tables import numbers
+from crimecast.sources.tables.cells import BLANKS, PADDING, clean, words
+from crimecast.sources.tables.dates import order_shown_by, parse_dates
+from crimecast.sql import query
+
+if TYPE_CHECKING:
+    from crimecast.sources.tables.table import Table
+
+_DATE_THEN_TIME = re.compile(r"[^:]{6,}[ T]\d\d?:[\d:.]+ ?([ap]m|z|utc|[+-][\d:]+)?", re.IGNORECASE)
+# Beyond both of these, unreadable values are a way of writing that we do not know, not typos.
+_TYPOS_ALLOWED, _TYPO_SHARE = 5, 0.01
+
+
+class Staging:
+    """The staged rows of one load, and the look-up tables that convert them."""
+
+    def __init__(self, table: "Table", cleanup: ExitStack) -> None:
+        self.table = table
+        self._cleanup = cleanup
+        self.joins: list[str] = []
+        self.rows = self.new_table()
+        self.run(query("reading/macros"))
+        self.run("set variable blanks = $blanks", blanks=list(BLANKS))
+        self.run("set variable padding = $padding", padding=PADDING)
+
+    def run(self, statement: str, **parameters: Any) -> list[Any]:
+        return self.table.connection.execute(statement, parameters or None).fetchall()
+
+    def new_table(self) -> str:
+        name = f"staged_{uuid4().hex}"
+        self._cleanup.callback(self.run, f"drop table if exists {name}")
+        return name
+
+    def join(self, lookup: str, name: str) -> str:
+        """Replace a staged text by its `value` in a table of (text, value, unread, uses)."""
+        self.joins.append(f'left join {lookup} on {lookup}.text = {self.rows}."{name}"')
+        return f'{lookup}.value as "{name}", {lookup}.unread as "{name}_unread"'
+
+    def label(self, columns: tuple[str, ...]) -> str:
+        named = [f"'{column}'" for column in columns if column[0] != "("]
+        return f"column {', '.join(named)} of {self.table.name}" if named else self.table.name
+
+    def check_readable(self, rows: str, columns: tuple[str, ...], kind: str) -> None:
+        """Refuse a column of which more is unreadable than typos and footers explain."""
+        [(read, unread, example)] = self.run(query("reading/unread").format(rows=rows))
+        if example is not None and (not read or unread > max(_TYPOS_ALLOWED, _TYPO_SHARE * read)):
+            raise CrimecastError(
+                f"Values in {self.label(columns)} cannot be read as {kind}, such as "
+                f"'{example[:40]}'. Correct them, or name another column."
+            )
+
+
+@dataclass(frozen=True)
+class Field:
+    column: str | tuple[str, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,) if isinstance(self.column, str) else self.column
+
+    def stage(self, table: "Table", name: str, cells: list[str]) -> str:
+        """What to select during the scan, from the SQL names of this field's cells."""
+        return f'{cells[0]} as "{name}"'
+
+    def convert(self, staging: Staging, name: str) -> str:
+        """What to select from the staged rows."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Text(Field):
+    """Trimmed text, and null for a blank in any disguise."""
+
+    def convert(self, staging: Staging, name: str) -> str:
+        [(untidy,)] = staging.run(query("reading/untidy").format(rows=staging.rows, name=name))
+        cell = f'{staging.rows}."{name}"'
+        return f'clean_cell({cell}) as "{name}"' if untidy else cell
+
+
+@dataclass(frozen=True)
+class Degrees(Field):
+    """A latitude or longitude, in which a comma can only be the decimal mark."""
+
+    pattern: str | None = None  # whose first group is the number, in a cell that holds a point
+
+    def stage(self, table: "Table", name: str, cells: list[str]) -> str:
+        cell = f"regexp_extract({cells[0]}, '{self.pattern}', 1)" if self.pattern else cells[0]
+        return f'read_degrees({cell}) as "{name}"'
+
+    def convert(self, staging: Staging, name: str) -> str:
+        return f'{staging.rows}."{name}"'
+
+
+@dataclass(frozen=True)
+class Number(Field):
+    """A number with any decimal mark and thousands separator. Also gives `<name>_unread`."""
+
+    whole: bool = False
+
+    def convert(self, staging: Staging, name: str) -> str:
+        spellings, lookup = staging.new_table(), staging.new_table()
+        staging.run(
+            query("reading/number_spellings").format(table=spellings, rows=staging.rows, name=name),
+            **numbers.PATTERNS,
+        )
+        examples = dict(staging.run(query("reading/number_examples").format(rows=spellings)))
+        mark = numbers.decimal_mark(
+            examples, staging.table, label=staging.label(self.columns), whole=self.whole
+        )
+        staging.run(
+            query("reading/number_values").format(table=lookup, rows=spellings),
+            mark=mark,
+            whole=self.whole,
+        )
+        staging.check_readable(lookup, self.columns, "whole numbers" if self.whole else "numbers")
+        return staging.join(lookup, name)
+
+
+@dataclass(frozen=True)
+class Day(Field):
+    """A local day, from one column or from (year, month[, day]). Also gives `<name>_unread`."""
+
+    timezone: str = "UTC"
+
+    def stage(self, table: "Table", name: str, cells: list[str]) -> str:
+        if len(cells) > 1:
+            text = " || '-' || ".join(f"date_piece({cell})" for cell in cells)
+            return f'{text} as "{name}"'
+        sample = table.sample.get(table.find(self.columns[0]) or "", [])
+        timed = [text for text in sample if text and ":" in text]
+        usual = sum(bool(_DATE_THEN_TIME.fullmatch(text)) for text in timed) >= 0.99 * len(timed)
+        macro = "day_text" if usual and not self._is_utc else "moment_text"
+        return f'{macro}({cells[0]}) as "{name}"'
+
+    def convert(self, staging: Staging, name: str) -> str:
+        table = staging.table
+        uses = dict(
+            staging.run(query("reading/distinct_texts").format(rows=staging.rows, name=name))
+        )
+        texts = {raw: clean(raw) for raw in uses}
+        parsed = parse_dates(
+            filter(None, texts.values()),
+            label=staging.label(self.columns),
+            order="ymd" if len(self.columns) > 1 else table.settings.date_order,
+            timezone=self.timezone,
+            in_utc=self._is_utc,
+            order_nearby=lambda: order_shown_by(table.sample.values()),
+        )
+        table.notes += [note for note in parsed.notes if note not in table.notes]
+        days = [parsed.days.get(text or "") for text in texts.values()]
+        frame = pd.DataFrame(
+            {
+                "text": list(texts),
+                "day": np.array([day.toordinal() if day else 0 for day in days], dtype=np.int32),
+                "uses": list(uses.values()),
+            }
+        )
+        lookup = staging.new_table()
+        table.connection.register("parsed_days", frame)
+        staging.run(query("reading/day_values").format(table=lookup))
+        table.connection.unregister("parsed_days")
+        staging.check_readable(lookup, self.columns, "dates")
+        return staging.join(lookup, name)
+
+    @property
+    def _is_utc(self) -> bool:
+        return not {"utc", "gmt"}.isdisjoint(words(self.columns[0]))
