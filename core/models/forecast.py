@@ -8,6 +8,25 @@ from crimecast.tensors.panel import Panel
 
 
 @dataclass(frozen=True)
+class Shocks(ReadOnlyArrays):
+    """How the errors of a forecast move together, which decides the spread of their sums.
+
+    Each variance is of a multiplier with mean 1, and is a part of the forecast's dispersion; the
+    rest of the dispersion is independent. A passing shock is new each period. A lasting one is a
+    random walk over the horizons.
+    """
+
+    city_passing: Floats  # (origin, horizon, crime_type), the same draw in every region
+    city_lasting: Floats  # (origin, horizon, crime_type)
+    city_correlation: Floats  # (origin, crime_type, crime_type)
+    local_passing: Floats  # (origin, horizon, crime_type), a draw for each region
+    local_lasting: Floats  # (origin, horizon, crime_type)
+    local_correlation: Floats  # (origin, crime_type, crime_type), within a region
+    district_correlation: Floats  # (origin, crime_type), between regions of one district
+    rate_error: Floats  # (origin, region, crime_type), the same draw at every horizon
+
+
+@dataclass(frozen=True)
 class Forecast(ReadOnlyArrays):
     """Negative binomial forecasts, with variance `mean + dispersion * mean**2`."""
 
@@ -16,6 +35,7 @@ class Forecast(ReadOnlyArrays):
     mean: Floats  # (origin, horizon, region, crime_type), finite and never negative
     dispersion: Floats | float = 0.0  # broadcasts against `mean`; 0 is Poisson
     notes: tuple[str, ...] = ()  # what the user must be told, such as a fit that did not converge
+    shocks: Shocks | None = None  # without them, all counts are independent
 
 
 class Forecaster(Protocol):
