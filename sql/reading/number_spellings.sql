@@ -1,5 +1,5 @@
 -- One row per distinct text in a column of numbers, with what it shows of the decimal mark.
-create temp table {table} as
+create table {table} as
 with texts as (
     select "{name}" as text, count(*) as uses from {rows} group by all
 ),

@@ -1,5 +1,5 @@
 -- One row per distinct text in a column of numbers, with its value or else the text as unread.
-create temp table {table} as
+create table {table} as
 with numbers as (
     select text, uses, try_cast(case
         when spelling = 'comma' or (spelling like 'either%' and $mark = ',')

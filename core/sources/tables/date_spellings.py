@@ -28,9 +28,9 @@ MONTHS = {
     for length in (3, 4, 5, len(name))
     if name[:length] != "jui"
 }
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _FILLER = {day[:length] for day in _WEEKDAYS for length in (3, 4, 5, 9)} | set(
-    "t st nd rd th of at de m x am pm".split()
+    ["t", "st", "nd", "rd", "th", "of", "at", "de", "m", "x", "am", "pm"]
 )
 _ZONE_HOURS = {
     "z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4, "cst": -6,
@@ -173,3 +173,9 @@ def _iso_week(year: int, week: int) -> date | None:
 
 def _valid(**dates: date | None) -> dict[str, date]:
     return {order: day for order, day in dates.items() if day}
+
+
+def is_month(text: str) -> bool:
+    """Whether this names a month and no day in it."""
+    family, dates = readings(text.lower())
+    return family.endswith("month") or "month" in dates

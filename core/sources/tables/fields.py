@@ -5,65 +5,22 @@ looking at its distinct values, which are few.
 """
 
 import re
-from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-from uuid import uuid4
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from crimecast.errors import CrimecastError
 from crimecast.sources.tables import numbers
-from crimecast.sources.tables.cells import BLANKS, PADDING, clean, words
+from crimecast.sources.tables.cells import clean, words
 from crimecast.sources.tables.dates import order_shown_by, parse_dates
+from crimecast.sources.tables.staging import Staging
 from crimecast.sql import query
 
 if TYPE_CHECKING:
     from crimecast.sources.tables.table import Table
 
 _DATE_THEN_TIME = re.compile(r"[^:]{6,}[ T]\d\d?:[\d:.]+ ?([ap]m|z|utc|[+-][\d:]+)?", re.IGNORECASE)
-# Beyond both of these, unreadable values are a way of writing that we do not know, not typos.
-_TYPOS_ALLOWED, _TYPO_SHARE = 5, 0.01
-
-
-class Staging:
-    """The staged rows of one load, and the look-up tables that convert them."""
-
-    def __init__(self, table: "Table", cleanup: ExitStack) -> None:
-        self.table = table
-        self._cleanup = cleanup
-        self.joins: list[str] = []
-        self.rows = self.new_table()
-        self.run(query("reading/macros"))
-        self.run("set variable blanks = $blanks", blanks=list(BLANKS))
-        self.run("set variable padding = $padding", padding=PADDING)
-
-    def run(self, statement: str, **parameters: Any) -> list[Any]:
-        return self.table.connection.execute(statement, parameters or None).fetchall()
-
-    def new_table(self) -> str:
-        name = f"staged_{uuid4().hex}"
-        self._cleanup.callback(self.run, f"drop table if exists {name}")
-        return name
-
-    def join(self, lookup: str, name: str) -> str:
-        """Replace a staged text by its `value` in a table of (text, value, unread, uses)."""
-        self.joins.append(f'left join {lookup} on {lookup}.text = {self.rows}."{name}"')
-        return f'{lookup}.value as "{name}", {lookup}.unread as "{name}_unread"'
-
-    def label(self, columns: tuple[str, ...]) -> str:
-        named = [f"'{column}'" for column in columns if column[0] != "("]
-        return f"column {', '.join(named)} of {self.table.name}" if named else self.table.name
-
-    def check_readable(self, rows: str, columns: tuple[str, ...], kind: str) -> None:
-        """Refuse a column of which more is unreadable than typos and footers explain."""
-        [(read, unread, example)] = self.run(query("reading/unread").format(rows=rows))
-        if example is not None and (not read or unread > max(_TYPOS_ALLOWED, _TYPO_SHARE * read)):
-            raise CrimecastError(
-                f"Values in {self.label(columns)} cannot be read as {kind}, such as "
-                f"'{example[:40]}'. Correct them, or name another column."
-            )
 
 
 @dataclass(frozen=True)
@@ -80,7 +37,7 @@ class Field:
 
     def convert(self, staging: Staging, name: str) -> str:
         """What to select from the staged rows."""
-        raise NotImplementedError
+        return f'{staging.rows}."{name}"'
 
 
 @dataclass(frozen=True)
@@ -89,8 +46,9 @@ class Text(Field):
 
     def convert(self, staging: Staging, name: str) -> str:
         [(untidy,)] = staging.run(query("reading/untidy").format(rows=staging.rows, name=name))
-        cell = f'{staging.rows}."{name}"'
-        return f'clean_cell({cell}) as "{name}"' if untidy else cell
+        if untidy:
+            staging.run(query("reading/tidy").format(rows=staging.rows, name=name))
+        return super().convert(staging, name)
 
 
 @dataclass(frozen=True)
@@ -102,9 +60,6 @@ class Degrees(Field):
     def stage(self, table: "Table", name: str, cells: list[str]) -> str:
         cell = f"regexp_extract({cells[0]}, '{self.pattern}', 1)" if self.pattern else cells[0]
         return f'read_degrees({cell}) as "{name}"'
-
-    def convert(self, staging: Staging, name: str) -> str:
-        return f'{staging.rows}."{name}"'
 
 
 @dataclass(frozen=True)
@@ -172,9 +127,8 @@ class Day(Field):
             }
         )
         lookup = staging.new_table()
-        table.connection.register("parsed_days", frame)
+        staging.cursor.register("parsed_days", frame)
         staging.run(query("reading/day_values").format(table=lookup))
-        table.connection.unregister("parsed_days")
         staging.check_readable(lookup, self.columns, "dates")
         return staging.join(lookup, name)
 

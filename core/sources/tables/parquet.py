@@ -15,7 +15,7 @@ def read_parquet(connection: Connection, name: str, path: Path) -> list[Part]:
     parameters = {"path": literal_path(str(path))}
     as_text = query("reading/scan_parquet")
     try:
-        cursor = connection.execute(f"from ({as_text}) limit {SAMPLE_ROWS}", parameters)
+        cursor = connection.cursor().execute(f"from ({as_text}) limit {SAMPLE_ROWS}", parameters)
         columns = name_columns(name, [column[0] for column in cursor.description])
         sample = [[cell or "" for cell in row] for row in cursor.fetchall()]
     except duckdb.Error as error:

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, zip_longest
@@ -18,8 +17,9 @@ from crimecast.errors import CrimecastError
 from crimecast.sources.database import Connection
 from crimecast.sources.tables.cells import clean, name_key
 from crimecast.sources.tables.delimited import literal_path
-from crimecast.sources.tables.fields import Field, Staging
+from crimecast.sources.tables.fields import Field
 from crimecast.sources.tables.parts import SAMPLE_ROWS, Part, Scan
+from crimecast.sources.tables.staging import Staging, open_staging
 from crimecast.sql import query
 
 # The two columns that a field may name when `load` stacks columns.
@@ -74,11 +74,10 @@ class Table:
         """Load fields into a temporary table, which the caller drops, and return its name.
 
         The columns in `stack` become a row for each cell, as HEADING and CELL. `then` is a query
-        over `typed` that gives the table its last shape. Call this outside a transaction.
+        over `typed` that gives the table its last shape.
         """
         loaded = f"loaded_{uuid4().hex}"
-        with ExitStack() as cleanup:
-            staging = Staging(self, cleanup)
+        with open_staging(self) as staging:
             self._stage(staging, fields, stack)
             values = [field.convert(staging, name) for name, field in fields.items()]
             typed = f"select {', '.join(values)} from {staging.rows} {' '.join(staging.joins)}"
@@ -97,33 +96,19 @@ class Table:
             field.stage(self, name, [aliases[column] for column in field.columns])
             for name, field in fields.items()
         )
-        statement = f"create temp table {staging.rows} as"
+        statement = f"create table {staging.rows} as"
         for part in self.parts:
             places = _places(part, wanted)
             try:
                 scan = part.scan or self._tidy_copy(part, places)
-                self._scan(f"{statement} select {staged}", scan, places, stack)
+                _scan(staging, f"{statement} select {staged}", scan, places, stack)
             except (duckdb.InvalidInputException, duckdb.IOException) as error:
                 if not (part.rows and part.scan):
                     raise CrimecastError(f"{part.name} is damaged. Export it again.") from error
                 # Ragged rows, a footer or mixed line ends: put right what can be, row by row.
                 scan = self._tidy_copy(part, places)
-                self._scan(f"{statement} select {staged}", scan, places, stack)
+                _scan(staging, f"{statement} select {staged}", scan, places, stack)
             statement = f"insert into {staging.rows}"
-
-    def _scan(self, statement: str, scan: Scan, places: list[int], stack: Sequence[str]) -> None:
-        kept = len(places) - len(stack)
-        values = [f"c{place} as v{index}" for index, place in enumerate(places[:kept])]
-        parameters = scan.parameters
-        if stack:
-            cells = ", ".join(f"c{place}" for place in places[kept:])
-            rows = query("reading/stack").format(
-                values=", ".join([*values, f"[{cells}] as cells"]), scan=scan.query
-            )
-            parameters = parameters | {"headings": list(stack)}
-        else:
-            rows = f"select {', '.join(values)} from ({scan.query})"
-        self.connection.execute(f"{statement} from ({rows})", parameters).fetchall()
 
     def _tidy_copy(self, part: Part, places: list[int]) -> Scan:
         """Write only the wanted columns as plain CSV."""
@@ -147,3 +132,20 @@ def _places(part: Part, columns: Sequence[str]) -> list[int]:
         return [exact[column] for column in columns]
     by_key = {name_key(name): place for name, place in exact.items()}
     return [exact.get(column, by_key[name_key(column)]) for column in columns]
+
+
+def _scan(
+    staging: Staging, statement: str, scan: Scan, places: list[int], stack: Sequence[str]
+) -> None:
+    kept = len(places) - len(stack)
+    values = [f"c{place} as v{index}" for index, place in enumerate(places[:kept])]
+    parameters = scan.parameters
+    if stack:
+        cells = ", ".join(f"c{place}" for place in places[kept:])
+        rows = query("reading/stack").format(
+            values=", ".join([*values, f"[{cells}] as cells"]), scan=scan.query
+        )
+        parameters = parameters | {"headings": list(stack)}
+    else:
+        rows = f"select {', '.join(values)} from ({scan.query})"
+    staging.run(f"{statement} from ({rows})", **parameters)

@@ -12,8 +12,7 @@ from crimecast.errors import CrimecastError
 from crimecast.sources.tables import limits
 
 TABLE_ENDINGS = frozenset(
-    ".csv .tsv .tab .psv .txt .xlsx .xlsm .xlsb .xls .ods .parquet .json .jsonl .ndjson .geojson "
-    ".gz .zip".split()
+    [".csv", ".tsv", ".tab", ".psv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".geojson", ".gz", ".zip"]
 )
 _WORKBOOK_MEMBERS = frozenset({"[Content_Types].xml", "content.xml"})
 _MAX_NESTING = 3

@@ -1,4 +1,7 @@
--- No rows: the functions that reading uses, for this connection only.
+-- No rows: the settings and functions of a cursor that reads a file.
+set enable_progress_bar = false;
+set TimeZone = 'UTC';
+
 create or replace temp macro clean_cell(cell) as
     case when not list_contains(getvariable('blanks'), lower(trim(cell, getvariable('padding'))))
         then trim(cell, getvariable('padding'))

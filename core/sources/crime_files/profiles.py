@@ -1,0 +1,114 @@
+"""What a column's first values show about it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+from crimecast.sources.crime_files import vocabulary
+from crimecast.sources.tables.dates import is_date
+
+_NUMBER = r"-?\d+\.\d+"
+_PAIR = rf"({_NUMBER})[,; ]\s*({_NUMBER})"
+# Each captures one number of a pair, such as "(40.8, -73.9)" or "POINT (-73.9 40.8)".
+FIRST_OF_PAIR = rf"({_NUMBER})[,; ]\s*{_NUMBER}"
+SECOND_OF_PAIR = rf"{_NUMBER}[,; ]\s*({_NUMBER})"
+
+_WHOLE = re.compile(r"-?\d{1,3}([,.'’\s]\d{3})+([.,]0+)?|-?\d+([.,]0+)?|[<≤] ?\d+|\*+|x|\[.\]")
+_NUMERIC = re.compile(r"[-+−]?[\d.,'’\s]*\d[.,]?([eE][-+]?\d+)?\s?[%°]?\s?[NSEW]?")
+_MOST = 0.8
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    cells: list[str | None]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [cell for cell in self.cells if cell and cell != self.name]
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        return set(self.values)
+
+    @property
+    def filled(self) -> float:
+        return len(self.values) / len(self.cells)
+
+    def share(self, test: Callable[[str], object]) -> float:
+        spread = self.values[:: len(self.values) // 100 + 1]
+        return sum(bool(test(value)) for value in spread) / max(len(spread), 1)
+
+    @cached_property
+    def holds_dates(self) -> bool:
+        return self.share(is_date) >= 0.5
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        return self.share(_NUMERIC.fullmatch) >= _MOST or self.holds_whole_numbers
+
+    @cached_property
+    def holds_whole_numbers(self) -> bool:
+        return self.share(_WHOLE.fullmatch) >= _MOST and any(map(str.isdigit, "".join(self.values)))
+
+    @cached_property
+    def holds_labels(self) -> bool:
+        """Words that recur, unlike ids, addresses and prose."""
+        if self.holds_numbers or self.holds_dates or not self.values:
+            return False
+        is_flag = {value.lower() for value in self.distinct} <= _FLAGS
+        return not is_flag and not self.never_repeats
+
+    @property
+    def never_repeats(self) -> bool:
+        return len(self.distinct) > max(200, 0.7 * len(self.values))
+
+    @cached_property
+    def holds_offences(self) -> bool:
+        return self.holds_labels and self.share(vocabulary.is_offence) >= 0.3
+
+    @cached_property
+    def holds_points(self) -> bool:
+        return self.share(re.compile(_PAIR).search) >= 0.5
+
+    @cached_property
+    def size(self) -> float | None:
+        """The typical size of its numbers, zeros aside."""
+        sizes = []
+        for value in self.values[:500]:
+            if found := re.match(r"[-+−]?(\d+)([.,]\d+)?([.,]\d)?", value):
+                fraction = (found[2] or "").replace(",", ".")
+                # A second mark shows that the first separated thousands.
+                sizes.append(1e6 if found[3] else float(found[1][:20] + fraction))
+        return median(filter(None, sizes)) if any(sizes) else None
+
+    def holds_degrees(self, limit: int) -> bool:
+        """True also with no values yet, since the newest rows often await their coordinates."""
+        if not self.values or self.size is None:
+            return self.holds_numbers or not self.values
+        grouped = self.share(re.compile(r"-?[1-9]\d{2}[.,]\d{3}").fullmatch) > 0.95
+        return self.holds_numbers and self.size <= limit and not (grouped and limit < 100)
+
+    @property
+    def is_latitude_first(self) -> bool:
+        """For pairs. WKT and GeoJSON put the longitude first, and people the latitude."""
+        if self.share(re.compile(r"point|\[", re.IGNORECASE).search) >= 0.5:
+            return False
+        firsts = [abs(float(pair[1])) for value in self.values if (pair := re.search(_PAIR, value))]
+        return not re.search(r"lo?ng?.*lat|x.?y", self.name.lower()) and median(firsts or [0]) <= 90
+
+    @property
+    def pair_size(self) -> float:
+        pairs = (re.search(_PAIR, value) for value in self.values[:100])
+        return median([abs(float(pair[1])) for pair in pairs if pair] or [0])
+
+    def nests_in(self, broader: "Profile") -> bool:
+        """Whether each of this column's labels falls under one of the other's, which are fewer."""
+        pairs = {pair for pair in zip(self.cells, broader.cells, strict=True) if all(pair)}
+        labels, groups = ({pair[side] for pair in pairs} for side in (0, 1))
+        return 1 < len(groups) < len(labels) and len(pairs) <= 1.1 * len(labels)
+
+
+_FLAGS = {"y", "n", "yes", "no", "true", "false", "t", "f"}
