@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
+from crimecast.config.connectors import Guardian
+from crimecast.config.files import TableFile
 from crimecast.config.section import AnyCase, Labels, Section
 from crimecast.periods import Period
 
@@ -15,15 +17,15 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, int | str) else value
 
 
-class TextFile(Section):
+class TextFile(TableFile):
     kind: Literal["file"] = "file"
     path: str
     """A file of dated articles, or a folder of them, relative to the project."""
-    columns: dict[TextRole, str] = {}
+    columns: dict[Annotated[TextRole, AnyCase], str] = Field(default_factory=dict)
     """The column for each role. Those left out are recognised from their names."""
 
 
-TextSource = TextFile
+TextSource = TextFile | Guardian
 
 
 class Topics(Section):
@@ -35,8 +37,9 @@ class Topics(Section):
     """How many topics, or several numbers to choose among. Left out: from the amount of text."""
     models: Annotated[tuple[Annotated[TopicModel, AnyCase], ...], BeforeValidator(_as_list)] = ()
     """The first is published. Left out: "joint", or "counts-only" when there is no text."""
-    masks: int = Field(0, ge=0, le=100)
-    """How many times to hide a fifth of the counts, and score each model on them."""
+    masks: int | None = Field(None, ge=0, le=100)
+    """How many times to hide a fifth of the counts, and score each model on them.
+    Left out: once if there are several models or numbers of topics to compare, else never."""
     iterations: PositiveInt | None = None
     """The exact number of sweeps. Left out: until the chains agree, or `max_iterations`."""
     max_iterations: PositiveInt = 5000

@@ -2,13 +2,12 @@
 
 -- One row per file or connector that articles came from.
 create table text_sources (
-    source varchar not null,  -- what ingest.csv calls it
+    source varchar primary key,  -- what ingest.csv calls it
     setting varchar not null,  -- the [[texts]] entry that names it, which may be a folder
     in_use boolean not null,  -- false once crimecast.toml no longer has that entry
     digest varchar,  -- of a file and the settings that read it; an equal one is not read again
-    rows_read bigint not null,
-    rows_dropped bigint not null,  -- with no date or no text
-    fetched_until date  -- a connector holds every day before this
+    load_number integer not null,  -- of its last load
+    rows_dropped bigint not null  -- from that load, for having no date or no text
 );
 
 -- One row per article in each source, repeats included. `articles` has each of them once.
@@ -51,7 +50,7 @@ latest_versions as (
 )
 
 -- The same text on the same day is a repeat, unless one source gives the two different ids.
-select source, article_id, published_on, title, url, text_id
+select source, load_number, article_id, published_on, title, url, text_id
 from latest_versions
 window same_text as (
     partition by published_on, text_id order by load_number desc, article_id is null, position desc
@@ -172,11 +171,17 @@ create table topic_honesty (
     shift_p_value double
 );
 
+-- One row per run that brought a fit's nowcast up to date, even if no period needed one.
+create table topic_updates (
+    run_id varchar primary key,
+    fit_run_id varchar not null,
+    made_at timestamp not null
+);
+
 -- One row per run, period and area: an estimate for a period with news but no whole count yet.
 create table topic_nowcasts (
     run_id varchar not null,  -- the run that made the estimate, often later than the fit's
     fit_run_id varchar not null,
-    made_at timestamp not null,
     date date not null,
     area varchar not null,
     articles integer not null,  -- in that period so far; with none it is a pure extrapolation
@@ -191,8 +196,10 @@ create table topic_nowcasts (
 -- One row per period and area of the newest nowcast from the fit to show.
 create view latest_topic_nowcasts as
 select * from topic_nowcasts
-where fit_run_id = (select run_id from latest_topic_fit)
-qualify made_at = max(made_at) over ();
+where run_id = (
+    select arg_max(run_id, made_at) from topic_updates
+    where fit_run_id = (select run_id from latest_topic_fit)
+);
 
 -- One row per run, model, number of topics and mask: how the sampler fared.
 create table topic_convergence (

@@ -62,7 +62,7 @@ def simulate_crimes(
     centres = size.side_km * random.beta(2, 2, (hot_spots, 2))
     local_shocks = 0.2 * drift(random, size.days, hot_spots, memory_days=60)
     city_shock = 0.06 * drift(random, size.days, 1, memory_days=5)[:, 0]
-    is_weekend = pd.to_datetime(weather["date"]).dt.weekday.isin([4, 5]).to_numpy()
+    is_weekend = pd.to_datetime(weather["date"]).dt.day_of_week.isin([4, 5]).to_numpy()
     tens_of_degrees = (weather["temperature_c"].to_numpy() - 11) / 10
     shared = city_shock - 0.012 * weather["rain_mm"].to_numpy()
     driven_by = {theme.crime_type: index for index, theme in enumerate(THEMES.values())}

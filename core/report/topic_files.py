@@ -1,0 +1,37 @@
+"""Write the last topic fit as CSV files, and sum it up for the terminal."""
+
+from pathlib import Path
+
+from crimecast.report.csv_files import write_csv
+from crimecast.sources.database import Connection
+from crimecast.sql import query
+
+_FILES = (
+    "topic_fit",
+    "topics",
+    "topic_words",
+    "topic_headlines",
+    "topic_timelines",
+    "topic_regions",
+    "topic_expected_counts",
+    "topic_nowcasts",
+)
+_TOPICS_SHOWN = 5
+
+
+def write_topic_files(connection: Connection, folder: Path) -> None:
+    for name in _FILES:
+        write_csv(connection.sql(query(f"topics/{name}_csv")), folder / f"{name}.csv")
+
+
+def topic_summary(connection: Connection) -> list[str]:
+    [fit] = connection.execute(query("topics/topic_fit_csv")).df().itertuples()
+    text = f" and {fit.articles:,} articles" if fit.articles else ""
+    lines = [
+        f"Topics: {fit.model} with {fit.topics} topics, on {fit.crime_type} by {fit.period} from "
+        f"{fit.first_date:%Y-%m-%d} to {fit.last_date:%Y-%m-%d}{text}. {fit.status}"
+    ]
+    for topic in connection.execute(query("topics/topics_csv")).df()[:_TOPICS_SHOWN].itertuples():
+        words = f" and {topic.word_share:.0%} of words" if fit.articles else ""
+        lines.append(f"  #{topic.topic_id} {topic.label}: {topic.crime_share:.0%} of crime{words}")
+    return [*lines, fit.sentence] if fit.articles else lines
