@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, NonNegativeInt, field_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator
 
 from crimecast.config.section import AnyCase, Section
 
@@ -57,7 +57,7 @@ class CrimeFile(CrimeSource, TableFile):
     kind: Literal["file"] = "file"
     path: Annotated[str, _FORWARD_SLASHES]
     """A file, or a folder of them, relative to the project."""
-    columns: dict[Annotated[Role, AnyCase], str] = {}
+    columns: dict[Annotated[Role, AnyCase], str] = Field(default_factory=dict)
     """The column for each role, or "none". Those left out are recognised from names and values."""
     crs: str | None = None
     """The projection of the x and y columns, such as "EPSG:2263"."""

@@ -72,6 +72,7 @@ def read_rows(connection: Connection, path: Path, settings: CrimeFile, timezone:
     notes += left_out([each for each in tables if all(each is not read for read, _ in chosen)])
     if settings.crs and layout.columns.keys() & {"x", "point"}:
         unproject(connection, rows, settings.crs, path.name)
+    _check_degrees(connection, rows, table, layout)
     grain = _date_periods(connection, rows, table, layout)
     return Reading(rows, layout, grain, tuple(dict.fromkeys(notes)))
 
@@ -96,9 +97,11 @@ def _choose(tables: list[Table], settings: CrimeFile) -> list[tuple[Table, Layou
         (table, layout)
         for table, layout in readable
         if layout is best
-        or ((merit(layout), layout.shape, layout.headings)
-        == (merit(best), best.shape, best.headings)
-        and layout.columns.keys() - {"reported"} == best.columns.keys() - {"reported"})
+        or (
+            (merit(layout), layout.shape, layout.headings)
+            == (merit(best), best.shape, best.headings)
+            and layout.columns.keys() - {"reported"} == best.columns.keys() - {"reported"}
+        )
     ]
 
 
@@ -154,6 +157,22 @@ def _fields(table: Table, layout: Layout, settings: CrimeFile, timezone: str) ->
             halves.reverse()
         fields |= {"lat": Degrees(point, halves[0]), "lon": Degrees(point, halves[1])}
     return fields | {f"label{place}": Text(name) for place, name in enumerate(layout.other_labels)}
+
+
+def _check_degrees(connection: Connection, rows: str, table: Table, layout: Layout) -> None:
+    column = layout.columns.get("lat") or layout.columns.get("point")
+    if not column:
+        return
+    [(points, in_range)] = connection.execute(
+        query("reading/points_in_range").format(rows=rows)
+    ).fetchall()
+    sample = profiles.Profile(column, table.sample[column])
+    if in_range < 0.8 * points or (not points and sample.size):
+        raise CrimecastError(
+            f"Many points in {table.name} are not a latitude and a longitude in degrees: see "
+            f"'{column}'. If they are swapped, give `--column lat=NAME --column lon=NAME`. "
+            "If they are projected, name them as x and y, and give --crs."
+        )
 
 
 def _date_periods(connection: Connection, rows: str, table: Table, layout: Layout) -> Period:

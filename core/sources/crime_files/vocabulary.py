@@ -59,7 +59,12 @@ _OTHER_KINDS = _PEOPLE | _set(
     "against attempt atpt date time year month day week hour count lat lon agency geo geography"
 )
 # Larger, better-known units first.
-_AREAS = ["neighbourhood", "borough", "precinct", "district", "division", "area", "region", "ward", "community", "suburb", "lga", "csp", "zone", "municipality", "town", "city", "county", "locality", "lsoa", "msoa", "sector", "beat", "psa", "tract", "geography", "station", "command", "zip", "zipcode", "postcode"]
+_AREAS = (
+    "neighbourhood", "borough", "precinct", "district", "division", "area", "region", "ward",
+    "community", "suburb", "lga", "csp", "zone", "municipality", "town", "city", "county",
+    "locality", "lsoa", "msoa", "sector", "beat", "psa", "tract", "geography", "station", "command",
+    "zip", "zipcode", "postcode",
+)  # fmt: skip
 _NOT_AREAS = _PEOPLE | _set("type transit housing x y lat lon km sq shape offence count population")
 _KNOWN = sorted(
     {*_WORD_FOR, *_AREAS, *_OTHER_KINDS, *_OTHER_DATES, "group", "total", "coord", "of"},

@@ -29,9 +29,8 @@ MONTHS = {
     if name[:length] != "jui"
 }
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_FILLER = {day[:length] for day in _WEEKDAYS for length in (3, 4, 5, 9)} | set(
-    ["t", "st", "nd", "rd", "th", "of", "at", "de", "m", "x", "am", "pm"]
-)
+_FILLER = {day[:length] for day in _WEEKDAYS for length in (3, 4, 5, 9)}
+_FILLER |= {"t", "st", "nd", "rd", "th", "of", "at", "de", "m", "x", "am", "pm"}
 _ZONE_HOURS = {
     "z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4, "cst": -6,
     "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "aest": 10, "aedt": 11,

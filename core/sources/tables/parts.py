@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from crimecast.sources.tables.cells import clean
@@ -53,9 +54,9 @@ def find_header(rows: Sequence[Row]) -> int | None:
     with_digits = {index for index in full if any(map(str.isdigit, "".join(rows[index])))}
     # A title can be as wide as a narrow table, but then a row of names follows it.
     if len(with_digits) >= len(full) / 2:
-        for index, below in zip(full[:_MAX_TITLE_ROWS], full[1:], strict=False):
+        for index, below in pairwise(full[:10]):
             is_names = index not in with_digits and all(map(clean, rows[index][1:]))
-            if is_names and below in with_digits and index < 10 and _only_titles(rows[:index]):
+            if is_names and below in with_digits and _only_titles(rows[:index]):
                 return index
     return full[0]
 

@@ -11,9 +11,10 @@ from typing import IO
 from crimecast.errors import CrimecastError
 from crimecast.sources.tables import limits
 
-TABLE_ENDINGS = frozenset(
-    [".csv", ".tsv", ".tab", ".psv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".geojson", ".gz", ".zip"]
-)
+TABLE_ENDINGS = {
+    ".csv", ".tsv", ".tab", ".psv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet",
+    ".json", ".jsonl", ".ndjson", ".geojson", ".gz", ".zip",
+}  # fmt: skip
 _WORKBOOK_MEMBERS = frozenset({"[Content_Types].xml", "content.xml"})
 _MAX_NESTING = 3
 
