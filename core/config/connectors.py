@@ -49,10 +49,11 @@ Url = Annotated[str, AfterValidator(_web_address)]
 EnvName = Annotated[str, AfterValidator(_variable_name)]
 DatasetIds = Annotated[Labels, AfterValidator(_dataset_ids)]
 SodaVersion = Annotated[Literal["2.1", "3"], BeforeValidator(str)]
-Start = Annotated[date, Field(ge=date(1950, 1, 1))]
+EARLIEST_DAY = date(1950, 1, 1)
+Start = Annotated[date, Field(ge=EARLIEST_DAY)]
 
 
-class Feed(CrimeSource):
+class FeedSettings(CrimeSource):
     """What the crime connectors have in common."""
 
     name: str = Field(min_length=1)
@@ -60,10 +61,18 @@ class Feed(CrimeSource):
     url: Url
     start: Start | None = None
     """The first day to fetch. Left out: all that the service holds."""
+    end: Annotated[date, Field(lt=date(2200, 1, 1))] | None = None
+    """The last day to fetch. A source that has reached it never goes stale."""
     stale_after_days: PositiveInt = 30
     """No forecast is made once the feed's last day is further back than this."""
     look_back_days: NonNegativeInt = 45
     """How many of the feed's last days are fetched again whenever it changes."""
+
+    @model_validator(mode="after")
+    def _start_before_end(self) -> Self:
+        if self.start and self.end and self.end < self.start:
+            raise ValueError("`end` is before `start`")
+        return self
 
 
 class Fields(Section):
@@ -86,7 +95,7 @@ class Fields(Section):
         return self
 
 
-class IncidentFeed(Feed):
+class IncidentFeedSettings(FeedSettings):
     columns: Fields
     only: dict[str, Annotated[Labels, Field(min_length=1)]] = {}
     """Fetch only rows in which each of these fields has one of the values given."""
@@ -102,7 +111,7 @@ class IncidentFeed(Feed):
         }
 
 
-class Socrata(IncidentFeed):
+class Socrata(IncidentFeedSettings):
     kind: Literal["socrata"]
     name: str = Field("socrata", min_length=1)
     datasets: DatasetIds
@@ -112,7 +121,7 @@ class Socrata(IncidentFeed):
     """The environment variable that holds your app token. Only SODA 3 needs one."""
 
 
-class ArcGis(IncidentFeed):
+class ArcGis(IncidentFeedSettings):
     kind: Literal["arcgis"]
     name: str = Field("arcgis", min_length=1)
     clock: Annotated[Literal["utc", "local"], AnyCase] | None = None
@@ -121,16 +130,18 @@ class ArcGis(IncidentFeed):
     """The environment variable that holds a token, for a private layer."""
 
 
-class LondonDatastore(Feed):
+class LondonDatastore(FeedSettings):
     kind: Literal["london_datastore"]
     name: str = Field("london-datastore", min_length=1)
     url: Url = "https://data.london.gov.uk"
     dataset: str = Field("exy3m", pattern=r"^[\w-]+$")
     level: Annotated[Literal["borough", "ward", "lsoa"], AnyCase] = "borough"
+    provisional_days: NonNegativeInt = 7
     stale_after_days: PositiveInt = 100
+    look_back_days: NonNegativeInt = 0
 
 
-class PoliceUk(Feed):
+class PoliceUk(FeedSettings):
     kind: Literal["police_uk"]
     name: str = Field("police-uk", min_length=1)
     url: Url = "https://data.police.uk"
@@ -140,6 +151,7 @@ class PoliceUk(Feed):
     """Also count this force's crimes that have no location, such as "metropolitan"."""
     anti_social_behaviour: bool = False
     """Counts anti-social behaviour, which is not crime."""
+    provisional_days: NonNegativeInt = 59  # two whole months, and never a third
     stale_after_days: PositiveInt = 120
     look_back_days: NonNegativeInt = 90
 

@@ -12,7 +12,7 @@ _MACROS = """
 create macro date_trunc_ym(moment) as date_trunc('month', moment)::timestamp;
 create macro date_trunc_ymd(moment) as date_trunc('day', moment)::timestamp;
 """
-_TOKENS = re.compile(r"('(?:[^']|'')*')|`([^`]*)`|(:id\b)")
+_TOKENS = re.compile(r"('(?:[^']|'')*')|`([^`]*)`|(:id\b|:updated_at\b)")
 
 
 class FakeSocrata(FakeService):
@@ -22,6 +22,7 @@ class FakeSocrata(FakeService):
         super().__init__()
         self.datasets, self.token = datasets, token
         self.withdrawn = set()
+        self.updated_at = "2026-01-01T00:00:00.000Z"  # a full replace restamps every row
         self.rows_sent = 0
         self.faults += [_error(202, "still computing"), _error(429, "throttled")]
         self._database = duckdb.connect(config={"threads": 1})
@@ -41,9 +42,10 @@ class FakeSocrata(FakeService):
         # The first clause that follows the select list is where the table belongs.
         query = re.sub(r" (?=WHERE |GROUP BY |ORDER BY )|$", " FROM dataset ", query, count=1)
         query = _TOKENS.sub(lambda found: found[1] or f'"{found[2] or found[3]}"', query)
-        shuffled = self.datasets[dataset].reset_index(drop=True).rename_axis(":id").reset_index()
+        table = self.datasets[dataset].reset_index(drop=True).rename_axis(":id").reset_index()
+        table[":updated_at"] = self.updated_at
         cursor = self._database.cursor()
-        cursor.register("dataset", shuffled.sample(frac=1, random_state=len(self.requests)))
+        cursor.register("dataset", table.sample(frac=1, random_state=len(self.requests)))
         try:
             rows = cursor.execute(f"{query} LIMIT {limit} OFFSET {offset}").fetchall()
         except duckdb.Error as error:

@@ -90,7 +90,6 @@ class Dataset:
                 "query": " ".join(f"{words[word]} {clause}" for word, clause in clauses.items()),
                 "page": {"pageNumber": page + 1, "pageSize": PAGE_ROWS},
                 "includeSynthetic": False,
-                "includeSystem": False,
             }
             reply = self.http.json(f"{portal}/api/v3/views/{self.id}/query.json", body=body)
         else:

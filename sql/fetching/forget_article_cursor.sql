@@ -1,0 +1,2 @@
+-- No row for a backfill that has finished.
+delete from article_cursors where search = $search
