@@ -51,7 +51,7 @@ class ConfigEditor:
             entries.append(_inline(entry))
             return
         entries.append(tomlkit.table())
-        entries[-1].trivia.indent = "\n" if len(entries) > 1 else ""
+        entries[-1].trivia.indent = "\n"
         self.update(array, len(entries) - 1, entry)
 
     def update(self, array: str, index: int, entry: Mapping[str, Any]) -> None:

@@ -1,7 +1,9 @@
 -- One row per row of a crime file, or per cell of a wide one, with the columns of a batch.
+-- It follows `with typed as (...)`.
+, source_rows as (select {columns} from typed)
 select
-    case when year("date") between 1901 and 2199 then "date" end as occurred_on,
-    case when year(reported) between 1901 and 2199 then reported end as reported_on,
+    case when "date" between '1901-01-01' and '2199-12-31' then "date" end as occurred_on,
+    case when reported between '1901-01-01' and '2199-12-31' then reported end as reported_on,
     coalesce("type", 'Unspecified') as crime_type,
     region as area,
     region_code as area_code,
@@ -17,4 +19,4 @@ select
         when count_unread is not null or "count" is null then 'blank count'
         when "count" not between 0 and 1e9 then 'impossible count'
     end as drop_reason
-from (select {columns} from typed)
+from source_rows

@@ -11,7 +11,7 @@ create or replace temp macro clean_cell(cell) as
 create or replace temp macro read_degrees(cell) as coalesce(
     try_cast(cell as double),
     try_cast(regexp_replace(translate(cell, ',−', '.-'), '[\s\x{a0}°''NE]', '', 'g') as double),
-    -try_cast(regexp_extract(replace(cell, ',', '.'), '^\s*([\d.]+)[\s°]*[SW]\s*$', 1) as double)
+    -try_cast(regexp_extract(replace(cell, ',', '.'), '^[\s(]*([\d.]+)[\s°]*[-)SW]\s*$', 1) as double)
 );
 
 create or replace temp macro date_piece(cell) as regexp_replace(clean_cell(cell), '[.,]0+$', '');

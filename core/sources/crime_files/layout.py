@@ -6,7 +6,7 @@ from typing import Literal
 from crimecast.config.files import Role
 
 Shape = Literal["incidents", "long counts", "wide counts"]
-Heading = Literal["date", "type", "region"]
+Heading = Literal["date", "month", "type", "region"]
 
 
 @dataclass

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 
 from crimecast.sources.crime_files import vocabulary
@@ -15,8 +16,11 @@ _PAIR = rf"({_NUMBER})[,; ]\s*({_NUMBER})"
 FIRST_OF_PAIR = rf"({_NUMBER})[,; ]\s*{_NUMBER}"
 SECOND_OF_PAIR = rf"{_NUMBER}[,; ]\s*({_NUMBER})"
 
-_WHOLE = re.compile(r"-?\d{1,3}([,.'’\s]\d{3})+([.,]0+)?|-?\d+([.,]0+)?|[<≤] ?\d+|\*+|x|\[.\]")
-_NUMERIC = re.compile(r"[-+−]?[\d.,'’\s]*\d[.,]?([eE][-+]?\d+)?\s?[%°]?\s?[NSEW]?")
+_WHOLE = re.compile(
+    r"-?\d{1,3}([,.'’\s]\d{3})+([.,]0+)?|-?\d+([.,]0+)?|[\d.,]+[eE]\+?\d+|[<≤] ?\d+|\*+|x|\[.\]"
+)
+_NUMERIC = re.compile(r"[-+−(]?[\d.,'’\s]*\d[.,]?([eE][-+]?\d+)?\s?[-)%°]?\s?[NSEW]?")
+_FLAGS = {"y", "n", "yes", "no", "true", "false", "t", "f"}
 _MOST = 0.8
 
 
@@ -54,20 +58,28 @@ class Profile:
         return self.share(_WHOLE.fullmatch) >= _MOST and any(map(str.isdigit, "".join(self.values)))
 
     @cached_property
-    def holds_labels(self) -> bool:
-        """Words that recur, unlike ids, addresses and prose."""
-        if self.holds_numbers or self.holds_dates or not self.values:
-            return False
+    def holds_words(self) -> bool:
         is_flag = {value.lower() for value in self.distinct} <= _FLAGS
-        return not is_flag and not self.never_repeats
+        return not (is_flag or self.holds_numbers or self.holds_dates or self.holds_points)
 
     @property
-    def never_repeats(self) -> bool:
-        return len(self.distinct) > max(200, 0.7 * len(self.values))
+    def recurs(self) -> bool:
+        """Unlike ids, addresses and prose."""
+        return len(self.distinct) <= max(50, 0.7 * len(self.values))
+
+    @property
+    def holds_labels(self) -> bool:
+        return self.holds_words and self.recurs
 
     @cached_property
     def holds_offences(self) -> bool:
-        return self.holds_labels and self.share(vocabulary.is_offence) >= 0.3
+        return self.holds_words and self.share(vocabulary.is_offence) >= 0.25
+
+    @property
+    def counts_up(self) -> bool:
+        """Whether it numbers the rows."""
+        numbers = [int(value) for value in self.values[:50] if re.fullmatch("[0-9]{1,18}", value)]
+        return len(numbers) > 5 and all(after - each == 1 for each, after in pairwise(numbers))
 
     @cached_property
     def holds_points(self) -> bool:
@@ -78,18 +90,18 @@ class Profile:
         """The typical size of its numbers, zeros aside."""
         sizes = []
         for value in self.values[:500]:
-            if found := re.match(r"[-+−]?(\d+)([.,]\d+)?([.,]\d)?", value):
+            if re.fullmatch(r"-?\d\.\d+[eE][-+]?\d\d?", value):
+                sizes.append(abs(float(value)))
+            elif found := re.match(r"[-+−(]?(\d+)([.,]\d+)?([.,]\d)?", value):
                 fraction = (found[2] or "").replace(",", ".")
                 # A second mark shows that the first separated thousands.
                 sizes.append(1e6 if found[3] else float(found[1][:20] + fraction))
         return median(filter(None, sizes)) if any(sizes) else None
 
-    def holds_degrees(self, limit: int) -> bool:
+    @property
+    def holds_degrees(self) -> bool:
         """True also with no values yet, since the newest rows often await their coordinates."""
-        if not self.values or self.size is None:
-            return self.holds_numbers or not self.values
-        grouped = self.share(re.compile(r"-?[1-9]\d{2}[.,]\d{3}").fullmatch) > 0.95
-        return self.holds_numbers and self.size <= limit and not (grouped and limit < 100)
+        return (self.size or 0) <= 360
 
     @property
     def is_latitude_first(self) -> bool:
@@ -106,9 +118,15 @@ class Profile:
 
     def nests_in(self, broader: "Profile") -> bool:
         """Whether each of this column's labels falls under one of the other's, which are fewer."""
-        pairs = {pair for pair in zip(self.cells, broader.cells, strict=True) if all(pair)}
-        labels, groups = ({pair[side] for pair in pairs} for side in (0, 1))
-        return 1 < len(groups) < len(labels) and len(pairs) <= 1.1 * len(labels)
+        pairs, labels, groups = self._pairs_with(broader)
+        return 1 < groups < labels and pairs <= 1.1 * labels
 
+    def is_code_for(self, named: "Profile") -> bool:
+        """Whether each code has one name, and few names have more than one code."""
+        pairs, codes, names = self._pairs_with(named)
+        return 0 < pairs <= 1.05 * codes and codes <= 2 * names
 
-_FLAGS = {"y", "n", "yes", "no", "true", "false", "t", "f"}
+    def _pairs_with(self, other: "Profile") -> tuple[int, int, int]:
+        """How many distinct pairs the two columns make, and how many values each brings."""
+        pairs = {pair for pair in zip(self.cells, other.cells, strict=True) if all(pair)}
+        return len(pairs), len({own for own, _ in pairs}), len({theirs for _, theirs in pairs})

@@ -9,13 +9,14 @@ from crimecast.errors import CrimecastError
 from crimecast.periods import Period
 from crimecast.sources.batch import CrimeBatch
 from crimecast.sources.crime_files import profiles, vocabulary
+from crimecast.sources.crime_files.date_roles import DATE_PARTS
 from crimecast.sources.crime_files.grain import find_grain
 from crimecast.sources.crime_files.layout import Layout
 from crimecast.sources.crime_files.listing import file_digest
 from crimecast.sources.crime_files.projection import unproject
 from crimecast.sources.crime_files.recognition import recognise
 from crimecast.sources.database import Connection
-from crimecast.sources.tables import Day, Degrees, Field, Number, Table, Text, open_tables
+from crimecast.sources.tables import Day, Degrees, Field, Label, Number, Table, Text, open_tables
 from crimecast.sources.tables.date_spellings import is_month
 from crimecast.sources.tables.opening import left_out
 from crimecast.sources.tables.table import CELL, HEADING
@@ -72,6 +73,8 @@ def read_rows(connection: Connection, path: Path, settings: CrimeFile, timezone:
     notes += left_out([each for each in tables if all(each is not read for read, _ in chosen)])
     if settings.crs and layout.columns.keys() & {"x", "point"}:
         unproject(connection, rows, settings.crs, path.name)
+    if layout.shape != "incidents":
+        notes += _drop_unlabelled_totals(connection, rows)
     _check_degrees(connection, rows, table, layout)
     grain = _date_periods(connection, rows, table, layout)
     return Reading(rows, layout, grain, tuple(dict.fromkeys(notes)))
@@ -114,9 +117,9 @@ def _load(table: Table, layout: Layout, settings: CrimeFile, timezone: str) -> s
     stand_ins = [f'{value} as "{name}"' for name, value in absent.items() if name not in present]
     labels = [name for name in fields if name.startswith("label") or name in ("type", "region")]
     is_total = [
-        f"coalesce(regexp_matches({name}, $total), false)"
+        query("reading/is_total").format(label=name, within="type" if name[0] == "l" else "''")
         for name in labels
-        if layout.shape != "incidents" and _has_parts(table, layout, fields[name])
+        if layout.shape != "incidents"
     ]
     return table.load(
         fields,
@@ -128,20 +131,16 @@ def _load(table: Table, layout: Layout, settings: CrimeFile, timezone: str) -> s
     )
 
 
-def _has_parts(table: Table, layout: Layout, field: Field) -> bool:
-    """A column that says "All crime" throughout is the table's subject, and no subtotal."""
-    labels = layout.stacked if field.column == HEADING else table.sample[field.columns[0]]
-    return any(label and not vocabulary.is_total(label) for label in labels)
-
-
 def _fields(table: Table, layout: Layout, settings: CrimeFile, timezone: str) -> dict[str, Field]:
     columns: dict[Role, str] = dict(layout.columns)
     if layout.headings:
         columns |= {layout.headings: HEADING, "count": CELL}
-    parts = tuple(columns[part] for part in ("year", "month", "day") if part in columns)
+    parts = tuple(columns[part] for part in DATE_PARTS if part in columns)
     fields: dict[str, Field] = {"date": Day(columns.get("date") or parts, timezone)}
     for role, column in columns.items():
-        if role in ("type", "region", "region_code", "id"):
+        if role in ("type", "region", "region_code"):
+            fields[role] = Label(column)
+        elif role == "id":
             fields[role] = Text(column)
         elif role == "reported":
             fields[role] = Day(column, timezone)
@@ -157,6 +156,17 @@ def _fields(table: Table, layout: Layout, settings: CrimeFile, timezone: str) ->
             halves.reverse()
         fields |= {"lat": Degrees(point, halves[0]), "lon": Degrees(point, halves[1])}
     return fields | {f"label{place}": Text(name) for place, name in enumerate(layout.other_labels)}
+
+
+def _drop_unlabelled_totals(connection: Connection, rows: str) -> list[str]:
+    """A row such as "London" among the boroughs shows itself by being the sum of the rest."""
+    notes = []
+    for label in ("area", "crime_type"):
+        names = {"rows": rows, "label": label}
+        for (total,) in connection.execute(query("reading/sum_of_rest").format(**names)).fetchall():
+            connection.execute(query("reading/drop_total").format(**names), {"total": total})
+            notes.append(f"'{total}' is the sum of the others, so it was set aside.")
+    return notes
 
 
 def _check_degrees(connection: Connection, rows: str, table: Table, layout: Layout) -> None:
@@ -187,7 +197,7 @@ def _date_periods(connection: Connection, rows: str, table: Table, layout: Layou
         )
     heading = layout.columns.get("date", "")
     texts = table.sample[heading] if heading else layout.stacked * (layout.headings == "date")
-    by_month = "month" in layout.columns and "day" not in layout.columns
+    by_month = "year" in layout.columns and "day" not in layout.columns
     if len(rows_by_day) == 1 and (by_month or any(text and is_month(text) for text in texts)):
         return "month"
     grain = find_grain(rows_by_day, table.name, are_counts=layout.shape != "incidents")

@@ -10,7 +10,7 @@ from crimecast.sources.tables.cells import words
 
 # Short and foreign forms, under the word that the rules below use.
 _FORMS = {
-    "date": "dt dte dates datetime timestamp datum fecha",
+    "date": "dt dte dat dates datetime timestamp datum fecha",
     "year": "yr yyyy jahr annee ano anio jaar",
     "month": "mon mth mo mnth mm monat mois mes maand",
     "day": "dd dom tag jour dia dag",
@@ -110,7 +110,9 @@ def is_personal(heading: str) -> bool:
 
 def is_no_type(heading: str) -> bool:
     """Whether the heading says that its labels are something other than kinds of crime."""
-    return bool(terms(heading) & (_OTHER_KINDS | {"code", "block"} | set(_AREAS)))
+    return bool(
+        terms(heading) & (_OTHER_KINDS | {"code", "block", "reported", "falls"} | set(_AREAS))
+    )
 
 
 def is_reported(heading: str) -> bool:
@@ -138,14 +140,14 @@ def date_score(heading: str) -> float:
 
 
 def date_part_score(heading: str, part: str) -> float:
-    others = {"year", "month", "day", "week", "date"} - {part}
+    others = {"year", "month", "day", "week", "date", "fiscal", "financial"} - {part}
     if part == "day":
         others.remove("month")  # day of month
-    return (
-        date_score(f"{heading} date")
-        if part in terms(heading) - _OTHER_DATES and not (terms(heading) & others)
-        else 0
-    )
+    is_part = part in terms(heading) and not terms(heading) & others
+    return date_score(f"{heading} date") if is_part else 0
+
+
+PROSE_SCORE = 7  # of a bare "Description", which may be a narrative
 
 
 def type_score(heading: str) -> float:
@@ -175,6 +177,12 @@ def area_unit(heading: str) -> str | None:
     return next((unit for unit in _AREAS if unit in said), None)
 
 
+def is_bare_area(heading: str) -> bool:
+    """Whether the heading names a kind of area, like "Police district", and not one area."""
+    kinds = {*_AREAS, "code", "name", "police", "council", "reported", "patrol", "census"}
+    return bool(area_unit(heading)) and terms(heading) <= kinds and not re.search(r"\d", heading)
+
+
 def area_score(heading: str) -> float:
     unit = area_unit(heading)
     if unit is None:
@@ -184,15 +192,17 @@ def area_score(heading: str) -> float:
 
 
 def count_score(heading: str) -> float:
-    said = terms(heading) - {"of", "reported"}
+    """Above 1 for a heading that can mean nothing else."""
+    said, spelt = terms(heading) - {"of", "reported"}, words(heading)
     things = {"offence", "incident"}
     if "count" in said and said <= things | {"count", "total", "code", "record", "row", "actual"}:
         return 3
-    if said and said <= things | {"total", "value", "sum", "obs", "volume", "amount"}:
-        return 2
     # "Number of offences" and "num_crimes" are counts, but "Crime number" names one.
-    spelt = words(heading)
-    return 2 * (spelt[:1] in (["number"], ["num"], ["no"]) and said <= things | {"code"})
+    if spelt[:1] in (["number"], ["num"], ["no"]) and said <= things | {"code"}:
+        return 2 if spelt[-1].endswith("s") else len(spelt) == 1
+    if said and said <= things | {"total", "value", "sum", "obs", "volume", "amount"}:
+        return 2 if {"crimes", "incidents", "offences", "offenses"} & set(spelt) else 1
+    return 0
 
 
 def axis_score(heading: str, axis: str) -> float:

@@ -10,8 +10,9 @@ BLANKS = (
     "", "-", "--", "–", "—", ".", "..", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none",
     "null", "(null)", "<null>", "(blank)", "\\n",
 )  # fmt: skip
-PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff"
+PADDING = " \0\t\r\n\u00a0\u202f\u200b\ufeff"
 
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\xad\u200b\u200e\u200f\ufeff]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
@@ -33,6 +34,12 @@ def as_text(value: object) -> str:
 def clean(cell: str | None) -> str | None:
     text = (cell or "").strip(PADDING)
     return None if text.lower() in BLANKS else text
+
+
+def tidy_label(cell: str) -> str | None:
+    """One spelling for labels that look alike: in accents, spaces, or as 25.0 for 25."""
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", cell)).replace("’", "'")
+    return clean(re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(visible.split())))
 
 
 def words(name: str) -> list[str]:

@@ -78,6 +78,8 @@ def readings(text: str) -> tuple[str, dict[str, date]]:
     """A day's family of spellings, and the date that it is in each order that gives one."""
     if len(text) > 60:
         return "", {}
+    if grouped := re.fullmatch(r"(199|20\d)[,.\s](\d[01]\d)", text):  # 202407 formatted as a number
+        text = grouped[1] + grouped[2]
     if serial := re.fullmatch(r"([0-9]{5})[.,][0-9]+", text):
         text = serial[1]
     text = re.sub(r"(?<=^\d{6})\.0+$|(?<=^\d{7})\.0+$|(?<=^\d{8})\.0+$", "", text)

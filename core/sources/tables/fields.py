@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from crimecast.sources.tables import numbers
-from crimecast.sources.tables.cells import clean, words
+from crimecast.sources.tables.cells import clean, tidy_label, words
 from crimecast.sources.tables.dates import order_shown_by, parse_dates
 from crimecast.sources.tables.staging import Staging
 from crimecast.sql import query
@@ -48,6 +48,22 @@ class Text(Field):
         [(untidy,)] = staging.run(query("reading/untidy").format(rows=staging.rows, name=name))
         if untidy:
             staging.run(query("reading/tidy").format(rows=staging.rows, name=name))
+        return super().convert(staging, name)
+
+
+@dataclass(frozen=True)
+class Label(Field):
+    """One of a few recurring names, such as a type or an area, in a single spelling."""
+
+    def convert(self, staging: Staging, name: str) -> str:
+        labels = {text: tidy_label(text) for text in staging.uses(name)}
+        spelt = set(labels.values())
+        for text, label in labels.items():
+            if label and label.removesuffix(".") in spelt:
+                labels[text] = label.removesuffix(".")
+        if changes := [(text, label) for text, label in labels.items() if text != label]:
+            staging.cursor.register("tidied", pd.DataFrame(changes, columns=["text", "label"]))
+            staging.run(query("reading/relabel").format(rows=staging.rows, name=name))
         return super().convert(staging, name)
 
 
@@ -105,9 +121,7 @@ class Day(Field):
 
     def convert(self, staging: Staging, name: str) -> str:
         table = staging.table
-        uses = dict(
-            staging.run(query("reading/distinct_texts").format(rows=staging.rows, name=name))
-        )
+        uses = staging.uses(name)
         texts = {raw: clean(raw) for raw in uses}
         parsed = parse_dates(
             filter(None, texts.values()),

@@ -1,6 +1,7 @@
 """Tell a file's format from its content, and gather its parts into tables."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -19,6 +20,8 @@ from crimecast.sources.tables.table import Table
 from crimecast.sources.tables.text_files import TextFile, not_a_table
 from crimecast.sources.tables.unpacking import Unpacker, first_bytes
 from crimecast.sources.tables.workbooks import read_workbook
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 @contextmanager
@@ -84,7 +87,8 @@ def _read_parts(connection: Connection, name: str, path: Path, settings: TableFi
         return read_parquet(connection, name, path)
     file = TextFile.at(name, path, settings.encoding)
     opening = file.read(1000)
-    if "\0" in opening or opening.lstrip().lower().startswith(("%pdf", "<!", "<?xml", "<html")):
+    is_binary = len(_CONTROL.findall(opening)) > 0.02 * len(opening)
+    if is_binary or opening.lstrip().lower().startswith(("%pdf", "<!", "<?xml", "<html")):
         raise not_a_table(name)
     return read_records(file) if looks_like_json(opening) else read_delimited(file)
 

@@ -48,6 +48,10 @@ class Staging:
     def new_table(self) -> str:
         return f"{self._database}.staged_{uuid4().hex}"
 
+    def uses(self, name: str) -> dict[str, int]:
+        """How many rows hold each distinct text in a staged column."""
+        return dict(self.run(query("reading/distinct_texts").format(rows=self.rows, name=name)))
+
     def join(self, lookup: str, name: str) -> str:
         """Replace a staged text by its `value` in a table of (text, value, unread, uses)."""
         self.joins.append(f'left join {lookup} on {lookup}.text = {self.rows}."{name}"')

@@ -35,8 +35,6 @@ class TextFile:
         try:
             with self.path.open(encoding=self.encoding, newline="") as file:
                 while line := file.readline(MAX_ROW_BYTES):
-                    if "\0" in line:
-                        raise not_a_table(self.name)
                     if len(line) == MAX_ROW_BYTES:
                         raise CrimecastError(
                             f"{self.name} has a line longer than {MAX_ROW_BYTES // MEGABYTE} MB, "
