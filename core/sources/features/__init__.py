@@ -1,0 +1,1 @@
+"""Sources of features: one module each, listed in `catalogue`."""
