@@ -1,14 +1,9 @@
-"""Panels of real counts, built straight from the public files so that no warehouse is needed.
-
-The files are looked for in `../shared/data`, or wherever CRIMECAST_BENCHMARK_DATA points.
-"""
+"""Panels of real counts, built straight from the public files, with no warehouse."""
 
 import json
-import os
 from dataclasses import replace
 from datetime import date
 from functools import cache
-from pathlib import Path
 
 import holidays
 import numpy as np
@@ -16,13 +11,11 @@ import pandas as pd
 import shapely
 from pyproj import Transformer
 
+from benchmarks import SHARED_DATA
 from crimecast.arrays import Floats, Ints
 from crimecast.periods import Calendar, Period
 from crimecast.tensors.panel import Panel, Regions
 
-DATA = Path(
-    os.environ.get("CRIMECAST_BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared/data")
-)
 UTM_18N = "EPSG:32618"
 BRITISH_GRID = "EPSG:27700"
 VIOLENCE = "Violence Against The Person"
@@ -64,7 +57,7 @@ def new_york(
 def london(crime_types: tuple[str, ...] | None = None) -> Panel:
     """Major categories in the 32 boroughs, monthly from 2008 to 2018; by default all nine."""
     tables = [
-        pd.read_csv(DATA / "london/counts" / name)
+        pd.read_csv(SHARED_DATA / "london/counts" / name)
         .drop(columns="Minor Category")
         .assign(**{"Major Category": lambda table: table["Major Category"].str.title()})
         .groupby(["Borough", "Major Category"])
@@ -105,7 +98,7 @@ def only_regions(panel: Panel, kept: Ints) -> Panel:
 
 @cache
 def _felonies() -> pd.DataFrame:
-    crimes = pd.read_csv(DATA / "nyc/felonies_2014_2015.csv.gz")
+    crimes = pd.read_csv(SHARED_DATA / "nyc/felonies_2014_2015.csv.gz")
     crimes["day"] = pd.to_datetime(crimes["Occurrence Date"].str[:10], format="%m/%d/%Y")
     points = _to_km(crimes[["Longitude", "Latitude"]].to_numpy(), UTM_18N)
     return crimes.assign(east_km=points[:, 0], north_km=points[:, 1])
@@ -135,7 +128,7 @@ def _precincts(crimes: pd.DataFrame) -> tuple[Regions, Ints]:
 
 
 def _shapes(file: str, name_key: str, crs: str) -> dict[str, shapely.Geometry]:
-    features = json.loads((DATA / file).read_text(encoding="utf-8"))["features"]
+    features = json.loads((SHARED_DATA / file).read_text(encoding="utf-8"))["features"]
     return {
         str(each["properties"][name_key]): shapely.transform(
             shapely.geometry.shape(each["geometry"]), lambda points: _to_km(points, crs)

@@ -55,10 +55,9 @@ def alerts(
             with_all_types(areas.sum(np.nansum(each[window], axis=0, dtype=float))).ravel()
             for each in (~np.isnan(observed), observed, joint.mean)
         )
-        excess = joint.local_variance(areas, window) + joint.city_variance(areas, window)
         # A baseline may expect no crime at all, under which any crime would be impossible.
         mean = np.maximum(expected, 0.05)
-        dispersion = np.maximum(excess.ravel() / mean**2, 1e-8)
+        dispersion = np.maximum(joint.dispersion(areas, window).ravel(), 1e-8)
         total = nbinom(1 / dispersion, 1 / (1 + dispersion * mean))
         columns = {
             "level": areas.level,

@@ -55,7 +55,7 @@ def observed_counts(panel: Panel, origin: int, forecast: Forecast) -> Floats:
 class Joint:
     """A `window` is a run of the forecast's horizons, by position.
 
-    Variances are those beyond the Poisson's, as (area, each crime type and then all of them).
+    Results are (area, each crime type and then all of them). Variances leave out the Poisson's.
     """
 
     def __init__(self, forecast: Forecast, origin: int, counted: Mask | bool = True) -> None:
@@ -90,14 +90,14 @@ class Joint:
 
         return np.exp(log_shocks(passing) + np.cumsum(log_shocks(steps), axis=0)).swapaxes(0, 1)
 
-    def city_variance(self, areas: Areas, window: slice) -> Floats:
-        """What the shocks of `draw_city_shocks` add, in closed form."""
-        mean = areas.sum(self.mean[window])
-        if not self.shocks:
-            return with_all_types(np.zeros_like(mean[0]))
-        passing, lasting = self.shocks.city_passing[self.at], self.shocks.city_lasting[self.at]
-        sizes = _shock_sizes(mean, passing[window], lasting[window])
-        return _variance(sizes, self.shocks.city_correlation[self.at])
+    def dispersion(self, areas: Areas, window: slice) -> Floats:
+        """That of a negative binomial with the total's mean and variance."""
+        mean, variance = areas.sum(self.mean[window]), self.local_variance(areas, window)
+        if self.shocks:
+            passing, lasting = self.shocks.city_passing[self.at], self.shocks.city_lasting[self.at]
+            sizes = _shock_sizes(mean, passing[window], lasting[window])
+            variance += _variance(sizes, self.shocks.city_correlation[self.at])
+        return variance / (with_all_types(mean.sum(axis=0)) ** 2 + 1e-30)
 
     def local_variance(self, areas: Areas, window: slice) -> Floats:
         mean, shocks = self.mean[window], self.shocks
@@ -124,7 +124,7 @@ def _steps(lasting: Floats) -> Floats:
 
 
 def _shock_sizes(mean: Floats, passing: Floats, lasting: Floats) -> Floats:
-    """(shock, place, crime_type): the standard deviation that each independent shock gives a sum."""
+    """(shock, place, crime_type): how far each independent shock typically moves a sum."""
     from_then_on = np.cumsum(mean[::-1], axis=0)[::-1]
     return np.concatenate(
         [mean * np.sqrt(passing)[:, None], from_then_on * np.sqrt(_steps(lasting))[:, None]]

@@ -2,7 +2,8 @@
 
 Each draw is one path of the shocks that the whole city shares. Given that path, a total's local
 shocks are drawn as one gamma multiplier with their exact variance, and its count as a Poisson.
-So the cost follows the number of totals, not the number of cells inside them.
+So the cost follows the number of totals, not the number of cells inside them. One period in one
+district or region needs no path: it is negative binomial with the draws' exact mean and variance.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from crimecast.arrays import Floats, Ints
-from crimecast.evaluation.distribution import QUANTILES
+from crimecast.evaluation.distribution import QUANTILES, quantiles
 from crimecast.evaluation.joint import (
     ALL_TYPES,
     Areas,
@@ -61,7 +62,10 @@ def totals(
                 with_all_types(areas.sum(each[window].sum(axis=0)))[:, types]
                 for each in (joint.mean, observed)
             )
-            bounds = _quantiles(joint, areas, window, types, shocks, random)
+            if len(within) == 1 and areas.level != "city":
+                bounds = quantiles(mean, joint.dispersion(areas, window)[:, types])
+            else:
+                bounds = _drawn_quantiles(joint, areas, window, shocks, random)
             columns = {
                 "origin": panel.dates(origin),
                 "level": areas.level,
@@ -80,23 +84,18 @@ def totals(
 
 
 def draw_totals(
-    mean: Floats, local_variance: Floats, shocks: Floats, types: slice, random: np.random.Generator
+    mean: Floats, local_variance: Floats, shocks: Floats, random: np.random.Generator
 ) -> Ints:
-    """(area, chosen type, draw), from the (horizon, area, crime_type) means of one window."""
+    """(area, each type and then all, draw), from one window's (horizon, area, crime_type) means."""
     by_type = mean.transpose(2, 1, 0) @ shocks
-    rates = np.concatenate([by_type, by_type.sum(axis=0, keepdims=True)])[types].swapaxes(0, 1)
+    rates = np.concatenate([by_type, by_type.sum(axis=0, keepdims=True)]).swapaxes(0, 1)
     expected = with_all_types(mean.sum(axis=0))
-    dispersion = (local_variance / (expected**2 + 1e-30))[:, types, None] + 1e-9
+    dispersion = (local_variance / (expected**2 + 1e-30))[:, :, None] + 1e-9
     return random.poisson(rates * dispersion * random.standard_gamma(1 / dispersion, rates.shape))
 
 
-def _quantiles(
-    joint: Joint,
-    areas: Areas,
-    window: slice,
-    types: slice,
-    shocks: Floats,
-    random: np.random.Generator,
+def _drawn_quantiles(
+    joint: Joint, areas: Areas, window: slice, shocks: Floats, random: np.random.Generator
 ) -> Ints:
     draws = DRAWS[areas.level]
     mean, variance = areas.sum(joint.mean[window]), joint.local_variance(areas, window)
@@ -104,12 +103,8 @@ def _quantiles(
     paths = np.ascontiguousarray(shocks[:, window, :draws])
     size = max(DRAWN_AT_ONCE // (draws * variance.shape[1]), 1)
     batches = [slice(first, first + size) for first in range(0, len(variance), size)]
-    bounds = np.concatenate(
-        [
-            np.sort(draw_totals(mean[:, batch], variance[batch], paths, types, random))[..., ranks]
-            for batch in batches
-        ]
-    )
+    drawn = (draw_totals(mean[:, batch], variance[batch], paths, random) for batch in batches)
+    bounds = np.concatenate([np.sort(each)[..., ranks] for each in drawn])
     if len(shocks) == 1:  # a lone type is all types, and must read the same
-        bounds[:] = bounds[:, :1]
+        bounds[:, 1] = bounds[:, 0]
     return bounds

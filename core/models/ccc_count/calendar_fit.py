@@ -10,7 +10,7 @@ from crimecast.models.ccc_count.calendar_terms import Term
 
 ROUNDS = 7
 OUTLIER_SDS = 3.0
-PRIOR_COLUMNS = 2.0  # a term's prior spread counts as this many well-measured columns
+PRIOR_COLUMNS = 4.0  # a term's prior spread counts as this many well-measured columns
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ class Term:
     group: str  # its name in explanations
     prior_sd: float  # where the search for the spread starts, and stays if the data are silent
     columns: Floats  # (period, column)
+    years_needed: int = 0  # of history, before it is fitted
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,17 @@ def calendar_terms(panel: Panel, periods: Ints, fitted: int) -> CalendarTerms:
     lengths = np.diff(starts)
     days = pd.DatetimeIndex(np.arange(edges[0], edges[-1]))
 
-    def term(group: str, prior_sd: float, *daily: np.ndarray) -> Term:
+    def term(group: str, prior_sd: float, *daily: np.ndarray, years_needed: int = 0) -> Term:
         sums = np.add.reduceat(np.column_stack(daily).astype(float), starts[:-1])
-        return Term(group, prior_sd, sums / lengths[:, None])
+        return Term(group, prior_sd, sums / lengths[:, None], years_needed)
 
     around = np.arange(edges[0] - 1, edges[-1] + 1).tolist()
     names_around = np.array([panel.holidays.get(day, "") for day in around])
     names, is_holiday = names_around[1:-1], names_around != ""
-    weekday, day, month = (each.to_numpy() for each in (days.weekday, days.day, days.month))
+    weekday, day, month = (each.to_numpy() for each in (days.day_of_week, days.day, days.month))
     day_off = is_holiday[1:-1] & (weekday < 5)
     new_year = (month == 1) & (day == 1)
     year_angle = 2 * np.pi * days.to_numpy("datetime64[D]").astype(int) / DAYS_PER_YEAR
-    week_angle = 2 * np.pi * weekday / 7
     period = panel.calendar.period
 
     city = [
@@ -58,11 +58,15 @@ def calendar_terms(panel: Panel, periods: Ints, fitted: int) -> CalendarTerms:
         term(SEASON, 0.01, _waves(year_angle, 4, 5, 6)),
         term(HOLIDAYS, 0.08, day_off, is_holiday[1:-1]),
     ]
-    local = [term(SEASON, 0.03, _waves(year_angle, harmonic)) for harmonic in (1, 2)]
+    from_midwinter = 2 * np.pi * (days.day_of_year.to_numpy() - 20) / DAYS_PER_YEAR
+    local = [
+        term(SEASON, 0.03, np.cos(from_midwinter), years_needed=1),
+        term(SEASON, 0.02, np.sin(from_midwinter), _waves(year_angle, 2), years_needed=2),
+    ]
     if period != "week":
         city.append(term(WEEKDAY, 0.08, weekday[:, None] == np.arange(7)))
     if period == "month":
-        local.append(term(SEASON, 0.01, _waves(year_angle, 3, 4, 5)))
+        local.append(term(SEASON, 0.01, _waves(year_angle, 3, 4, 5), years_needed=2))
     else:
         seen = np.setdiff1d(names[: starts[fitted]], [""])
         year_end = np.where(month == 12, day - 32, np.where(month == 1, day - 1, 99))
@@ -78,11 +82,13 @@ def calendar_terms(panel: Panel, periods: Ints, fitted: int) -> CalendarTerms:
             term(DAY_OF_MONTH, 0.01, _waves(2 * np.pi * day / 31, 1, 2)),
         ]
     if period == "day":
-        weekend = (weekday >= 5) + 0.5 * day_off
+        weekend = np.where(day_off, 0.5, np.array([0, 0, 0, 0.1, 0.3, 1, 0.9])[weekday])
+        summer_weekends = (weekend - 0.33) * np.cos(from_midwinter)
+        city.append(term(WEEKDAY, 0.02, summer_weekends))
         local += [
             term(WEEKDAY, 0.1, 2 * weekend),
-            term(WEEKDAY, 0.03, _waves(week_angle, 1)),
-            term(WEEKDAY, 0.03, (weekday == 5) * 2.0 - (weekday == 6) * 2.0, (weekday == 4) * 2.0),
+            term(WEEKDAY, 0.015, np.sin(2 * np.pi * (weekday - 2) / 7), weekday == 4),
+            term(WEEKDAY, 0.015, 2 * (weekday[:, None] == [0, 1, 2])),
             term(DAY_OF_MONTH, 0.03, (day == 1) * 4.0),
         ]
     return CalendarTerms(lengths.astype(float), tuple(city), tuple(local))

@@ -58,14 +58,7 @@ class Series:
             str(group): self.design @ (effects * (groups == group)) for group in np.unique(groups)
         }
         self.exposure = exposure * np.exp(self.design @ effects)[: len(counts)]
-        self.levels = follow_level(
-            counts,
-            self.exposure,
-            fitted,
-            history.per_year,
-            scales.swing_half_lives,
-            history.settings.temporal,
-        )
+        self.levels = follow_level(counts, self.exposure, history)
         both = np.stack([counts, self.exposure])
         sums = decayed_sums(both, (scales.long_run_half_life,), np.arange(len(counts)))[0]
         self.long_run = np.maximum(ratio(sums[0], sums[1]), 1e-12)
@@ -77,8 +70,10 @@ class Series:
         log_effects: dict[str, Floats] = defaultdict(lambda: np.zeros(len(horizons)))
         log_effects |= {group: effect[targets] for group, effect in self.calendar.items()}
         log_effects[CITY_TREND] = log_rate - np.log(self.long_run[origin])
+        noise = np.full(len(horizons), self.levels.noise_variance)
         if self.candidates:
             effects = np.array([self.feature_effects(int(horizon)) for horizon in horizons])
+            noise = np.maximum(noise - (effects**2).sum(axis=1), noise / 4)
             for index in np.flatnonzero(effects.any(axis=0)):
                 candidate = self.candidates[index]
                 log_effects[candidate.group] += effects[:, index] * candidate.values[0, origin]
@@ -88,7 +83,7 @@ class Series:
         return CityOutlook(
             np.full(len(horizons), self.long_run[origin], float),
             dict(log_effects),
-            self.levels.noise_variance + ((rest @ self.covariance) * rest).sum(axis=1),
+            noise + ((rest @ self.covariance) * rest).sum(axis=1),
             lasting + ((season @ self.covariance) * season).sum(axis=1),
         )
 
@@ -160,10 +155,7 @@ class City:
 
     def _correlation(self, total: Series, origin: int) -> Floats:
         """The total's errors are common to all types. Their shares' errors must cancel."""
-        variances = [
-            series.levels.noise_variance + series.levels.outlook(origin, np.array([1]))[1][0]
-            for series in (total, *self.types)
-        ]
+        variances = [series.levels.next_variance(origin) for series in (total, *self.types)]
         own = np.array(variances[1:])
         shares = np.array([series.long_run[origin] for series in self.types], float)
         centring = np.eye(len(own)) - shares / shares.sum()

@@ -36,7 +36,7 @@ class History:
 def covered_total(counts: Floats, observed: Floats | Mask, fitted: int) -> tuple[Floats, Floats]:
     """The sum of (series, period) counts, and the share of the usual sum that was observed."""
     total = counts.sum(axis=0, dtype=float)
-    if observed[:, :fitted].all() and (observed == 1).all():
+    if (observed == 1).all():
         return total, np.ones(len(total))
     present = observed.astype(np.float32)
     sizes, sums = np.ones(len(counts), np.float32), counts[:, :fitted].sum(axis=1)

@@ -11,14 +11,15 @@ from itertools import product
 import numpy as np
 
 from crimecast.arrays import Floats, Ints, kernel
+from crimecast.models.ccc_count.history import History
 
 # Spreads on the log scale: the level's over a year, and the trend's in change per year.
 LEVEL_SDS = (0.015, 0.04, 0.1, 0.25)
-TREND_SDS = (0.01, 0.05, 0.15)
+TREND_SDS = (0.025, 0.06, 0.14)
 SWING_SDS = (0.02, 0.05, 0.12)
 NOISE_SDS = (0.007, 0.015, 0.025, 0.04, 0.06, 0.09, 0.14, 0.22, 0.35, 0.6)
-TREND_HALF_LIFE_YEARS = 0.75
-EVIDENCE_HALF_LIFE_YEARS = 4.0
+TREND_HALF_LIFE_YEARS = 1.25
+EVIDENCE_HALF_LIFE_YEARS = 2.5
 CANDIDATES_KEPT = 12
 OUTLIER_SDS = 3.5
 
@@ -35,6 +36,11 @@ class Levels:
     @property
     def noise_variance(self) -> float:
         return float(self.weights @ self.candidates[:, 5])
+
+    def next_variance(self, origin: int) -> float:
+        """Roughly that of the log rate one period on, noise included."""
+        doubt = self.covariances[:, origin, ::2, ::2].sum(axis=(1, 2))
+        return float(self.weights @ (doubt + self.candidates[:, [0, 2, 5]].sum(axis=1)))
 
     def log_rate(self, origins: Ints, horizon: int) -> Floats:
         """(origin,), `horizon` periods after each."""
@@ -59,15 +65,10 @@ class Levels:
         return np.stack([np.ones_like(trend), trend, swing_kept**steps], axis=-1)
 
 
-def follow_level(
-    counts: Floats,
-    exposure: Floats,
-    fitted: int,
-    per_year: int,
-    swing_half_lives: tuple[float, ...],
-    moves: bool,
-) -> Levels:
-    """Weigh the candidates on the first `fitted` periods, then filter all the periods."""
+def follow_level(counts: Floats, exposure: Floats, history: History) -> Levels:
+    """Weigh the candidates on the fitted periods, then filter all the periods."""
+    fitted, per_year, moves = history.fitted, history.per_year, history.settings.temporal
+    swing_half_lives, jump_after = history.scales.swing_half_lives, history.scales.jump_after
     trend_kept = 0.5 ** (1 / (TREND_HALF_LIFE_YEARS * per_year))
     forgetting = 0.5 ** (1 / (EVIDENCE_HALF_LIFE_YEARS * per_year))
 
@@ -89,7 +90,8 @@ def follow_level(
     first_level = math.log((counts[:early].sum() + 0.5) / exposure[:early].sum())
 
     def log_posterior(candidates: Floats) -> Floats:
-        evidence = _run(counts[:fitted], exposure[:fitted], candidates, first_level, forgetting)[0]
+        past = counts[:fitted], exposure[:fitted]
+        evidence = _run(*past, candidates, first_level, forgetting, jump_after, False)[0]
         # A broad prior, which decides when there are few periods or few crimes.
         noise_sd, level_sd = np.sqrt(candidates[:, 5]), np.sqrt(candidates[:, 0] * per_year + 1e-6)
         return evidence - (np.log(noise_sd / 0.04) ** 2 + np.log(level_sd / 0.06) ** 2) / 3
@@ -106,7 +108,9 @@ def follow_level(
         candidates = np.array([candidate(*each) for each in grid])
         scores = log_posterior(candidates)
     kept, weights = _representatives(scores)
-    _, states, covariances = _run(counts, exposure, candidates[kept], first_level, 1.0, True)
+    _, states, covariances = _run(
+        counts, exposure, candidates[kept], first_level, 1.0, jump_after, True
+    )
     return Levels(candidates[kept], weights, states, covariances)
 
 
@@ -125,7 +129,8 @@ def _run(
     candidates: Floats,
     first_level: float,
     forgetting: float,
-    record: bool = False,
+    jump_after: int,
+    record: bool,
 ) -> tuple[Floats, Floats, Floats]:
     """A Kalman filter whose update is the conjugate one for a gamma rate and a Poisson count."""
     recorded = len(counts) if record else 0
@@ -137,7 +142,8 @@ def _run(
         level, trend, swing = first_level, 0.0, 0.0
         # The state's covariance, by the initials of level, trend and swing.
         ll, tt, ss = 1.0, trend_step / (1 - trend_kept**2), swing_step / (1 - swing_kept**2)
-        lt = ls = ts = last_excess = 0.0
+        lt = ls = ts = 0.0
+        streak = 0.0  # outliers in a row, negative if they are low
         for period in range(len(counts)):
             level, trend, swing = level + trend, trend * trend_kept, swing * swing_kept
             ll, lt, ls = (
@@ -158,13 +164,12 @@ def _run(
                 excess = error - min(max(error, -limit), limit)
                 loss = min(error**2, limit**2 + limit * abs(excess) / 4) / variance
                 evidence[row] = evidence[row] * forgetting - (loss + math.log(variance)) / 2
-                if excess * last_excess > 0 and level_step > 0:
-                    # Two outliers running, on the same side: the level has jumped.
+                streak = np.sign(excess) + (streak if excess * streak > 0 else 0.0)
+                if abs(streak) >= jump_after and level_step > 0:
                     jump = math.log((count + 1) / (mean + 1)) ** 2
                     ll, doubt = ll + jump, doubt + jump
                 elif excess != 0:
                     count = max((root + error - excess) ** 2 - 0.375, 0.0)
-                last_excess = excess
                 worth = doubt / (1 + noise * mean)
                 shift = math.log((1 + worth * count) / (1 + worth * mean)) / doubt
                 learned = worth * mean / (1 + worth * mean) / doubt

@@ -27,6 +27,11 @@ class Effect:
     candidate: Candidate
     weights: Floats  # (crime_type, region or 1)
 
+    @property
+    def variance(self) -> Floats:
+        """(crime_type,): how much of the log rate's drift this explains."""
+        return (self.weights**2).mean(axis=1)
+
     def at(self, origin: int) -> Floats:
         return self.weights * self.candidate.values[:, origin]
 

@@ -59,7 +59,7 @@ def forecast(
     origins, horizons = np.asarray(origins), np.asarray(horizons)
     mean = _without_crimes(panel, origins, horizons)
     dispersion = np.ones_like(mean)
-    _, regions, types = panel.counts.swapaxes(0, 1).shape
+    regions, _, types = panel.counts.shape
     city_passing, city_lasting, passing, lasting = np.zeros((4, *mean.shape[:2], types))
     city_correlation, local_correlation = np.tile(np.eye(types), (2, len(origins), 1, 1))
     district_correlation = np.zeros((len(origins), types))

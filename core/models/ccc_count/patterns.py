@@ -7,6 +7,7 @@ other types in its region and from its neighbours. How far is learned from the d
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from crimecast.arrays import Floats, Ints
 from crimecast.models.ccc_count.calendar_terms import SEASON
@@ -14,8 +15,12 @@ from crimecast.models.ccc_count.history import History, ratio
 from crimecast.models.ccc_count.pools import Pools
 from crimecast.models.ccc_count.spread import fit_variance
 
-SPREADS = np.geomspace(0.003, 0.6, 14)
+SPREADS = np.geomspace(0.003, 0.6, 20)
 SMALLEST_FACTOR = 0.1
+USUAL_HINT, HINT_SD = 0.3, 0.4  # the prior on how much a related series' pattern carries over
+TRAIT_SCALE = 0.5
+TYPE_WIDTH = 0.25
+MOST_TRAITS = 6
 MOST_CELLS = 200_000  # for judging overdispersion
 
 
@@ -27,7 +32,9 @@ class Pattern:
 
     def factors(self, periods: Ints | slice) -> Floats:
         """(crime_type, region, period) multipliers of the rate."""
-        return np.maximum(1 + self.effects @ self.columns[periods].T, SMALLEST_FACTOR)
+        factors = self.effects @ self.columns[periods].T
+        factors += 1
+        return np.maximum(factors, SMALLEST_FACTOR, out=factors)
 
 
 def fit_patterns(
@@ -35,25 +42,31 @@ def fit_patterns(
 ) -> list[Pattern]:
     """Each series' own weekdays and seasons, from the active regions' fitted periods."""
     fitted, year = history.fitted, history.per_year
-    # One year cannot tell a region's season from its drift.
-    terms = [term for term in history.calendar.local if term.group != SEASON or fitted >= 2 * year]
+    terms = [term for term in history.calendar.local if fitted >= term.years_needed * year]
     if not terms or fitted < 14:
         return []
-    mean = exposure * ratio(_year_around(counts, year), _year_around(exposure, year))
+    mean = np.empty_like(exposure)
+    for own, crimes, city in zip(mean, counts, exposure, strict=True):
+        own[:] = city * ratio(_year_around(crimes, year), _year_around(city, year))
     recent = np.s_[:, :, -max(MOST_CELLS // counts[:, :, 0].size, 3) :]
     variances = fit_variance(counts[recent], mean[recent], np.zeros_like(mean[recent]))
     clustering, drift = np.array(variances, np.float32)[:, :, None, None]
     worth = 1 / (1 + clustering + drift * mean.mean(axis=2, keepdims=True))
-    errors, information = worth * (counts - mean), worth * mean
+    errors, information = counts - mean, mean
+    errors *= worth  # in place, since these are the largest arrays of a fit
+    information *= worth
 
     columns = _orthogonal(np.hstack([term.columns for term in terms]), fitted)
     ends = np.cumsum([term.columns.shape[1] for term in terms])
+    traits = _traits(counts, pools)
     parts: dict[str, list[tuple[Floats, Floats]]] = {}
     for term, own in zip(terms, np.split(columns, ends[:-1], axis=1), strict=True):
         scores, amounts = evidence(errors, information, own[:fitted])
-        noise = _between_years(errors, information, own, year) if term.group == SEASON else 1.0
+        noise = 1.0
+        if term.group == SEASON:
+            noise = _season_noise(errors, information, own[:fitted], year)
         effects = np.zeros((*history.counts.shape[:2], own.shape[1]), np.float32)
-        effects[:, active] = shrink(scores / noise, amounts / noise, pools, term.prior_sd)
+        effects[:, active] = shrink(scores / noise, amounts / noise, pools, term.prior_sd, traits)
         parts.setdefault(term.group, []).append((effects, own))
     return [
         Pattern(group, *(np.concatenate(each, axis=-1) for each in zip(*pairs, strict=True)))
@@ -69,36 +82,71 @@ def evidence(errors: Floats, information: Floats, columns: Floats) -> tuple[Floa
     return scores, np.maximum(information @ columns**2 - centre * moments, 0)
 
 
-def shrink(scores: Floats, information: Floats, pools: Pools, prior_sd: float) -> Floats:
-    """Posterior mean effects, from (crime_type, region, column) evidence."""
-    spread = _spread(scores, information, prior_sd)
+def shrink(
+    scores: Floats, information: Floats, pools: Pools, prior_sd: float, traits: Floats | None = None
+) -> Floats:
+    """Posterior mean effects, from (crime_type, region, column) evidence.
+
+    Regions with like (trait, region) `traits`, such as their mix of crimes, may be alike in this.
+    """
+    # In units of each type's own spread, so that types with strong and weak patterns can be pooled.
+    unit = _spreads(scores, information, prior_sd)
+    scores, information = scores * unit, information * unit**2
     related = zip(pools.of(scores)[1:], pools.of(information)[1:], strict=True)
-    hints = [score / (np.maximum(amount, 0) + spread**-2) for score, amount in related]
+    hints = [score / (np.maximum(amount, 0) + 1) for score, amount in related]
+    centre = [USUAL_HINT] * len(hints)
+    for trait in [] if traits is None else traits:
+        for column in np.eye(scores.shape[2], dtype=np.float32):
+            hints.append(np.broadcast_to(np.outer(trait, column) * TRAIT_SCALE, scores.shape))
+            centre.append(0.0)
     expected = np.zeros_like(scores)
     if hints:
-        worth = 1 / (1 + spread**2 * information)
+        worth = 1 / (1 + information / 2)
         design = np.reshape(hints, (len(hints), -1))
-        prior = 0.4**-2
-        gram = (design * (worth * information).ravel()) @ design.T + prior * np.eye(len(hints))
-        weights = np.linalg.solve(gram, design @ (worth * scores).ravel() + prior * 0.3)
-        expected += (np.clip(weights, 0, 2) @ design).reshape(scores.shape)
+        gram = (design * (worth * information).ravel()) @ design.T + np.eye(len(hints)) / HINT_SD**2
+        moments = design @ (worth * scores).ravel() + np.array(centre) / HINT_SD**2
+        expected += (np.linalg.solve(gram, moments) @ design).reshape(scores.shape)
     residuals = scores - information * expected
-    return expected + residuals / (information + _spread(residuals, information, prior_sd) ** -2)
+    left = _spreads(residuals / unit, information / unit**2, prior_sd) / unit
+    return unit * (expected + residuals / (information + left**-2))
 
 
-def _spread(scores: Floats, information: Floats, prior_sd: float) -> float:
-    """The posterior mean of the effects' standard deviation."""
-    squares, amounts = scores.ravel() ** 2, information.ravel()
-    log_posterior = -(np.log(SPREADS / prior_sd) ** 2) / 2
-    for index, spread in enumerate(SPREADS.tolist()):
-        gains = squares / (amounts + spread**-2) - np.log1p(amounts * spread**2)
-        log_posterior[index] += gains.sum(dtype=float) / 2
-    posterior = np.exp(log_posterior - log_posterior.max())
-    return float(posterior @ SPREADS / posterior.sum())
+def _spreads(scores: Floats, information: Floats, prior_sd: float) -> Floats:
+    """(crime_type, 1, 1): the posterior mean of the effects' spread, itself shrunk across types."""
+    squares = scores**2
+    gains = [
+        (squares / (information + spread**-2) - np.log1p(information * spread**2)).sum(axis=(1, 2))
+        for spread in SPREADS.tolist()
+    ]
+    likelihood = np.transpose(gains).astype(float) / 2
+
+    def posterior_mean(log_likelihood: Floats, centre: Floats | float, width: float) -> Floats:
+        log_posterior = log_likelihood - (np.log(SPREADS / centre) / width) ** 2 / 2
+        return softmax(log_posterior, axis=-1) @ SPREADS
+
+    common = posterior_mean(likelihood.sum(axis=0), prior_sd, 1.0)
+    return posterior_mean(likelihood, common, TYPE_WIDTH).astype(np.float32)[:, None, None]
 
 
-def _between_years(errors: Floats, information: Floats, columns: Floats, year: int) -> float:
-    """How many times more the yearly estimates differ than independent periods would make them."""
+def _traits(counts: Floats, pools: Pools) -> Floats:
+    """(trait, region): how busy each is, and its share of each of the commonest types."""
+    crimes = counts.sum(axis=2)
+    busy = crimes.sum(axis=0)
+    traits = [np.log1p(busy)]
+    if pools.cross_type:
+        usual = crimes.sum(axis=1, keepdims=True) / busy.sum()
+        mix = (crimes + 10 * usual) / (busy + 10)
+        traits += list(np.log(mix[np.argsort(-usual[:, 0])[:MOST_TRAITS]]))
+    centred = np.array(traits) - np.average(traits, axis=1, weights=busy)[:, None]
+    return centred / np.sqrt(np.average(centred**2, axis=1, weights=busy) + 1e-4)[:, None]
+
+
+def _season_noise(errors: Floats, information: Floats, columns: Floats, year: int) -> float:
+    """How many times noisier a region's drift makes the evidence of its season."""
+    if len(columns) < 2 * year:
+        # With no second year to compare, take all that is a quarter of a year out of step as drift.
+        scores, amounts = evidence(errors, information, np.roll(columns, year // 4, axis=0))
+        return max(float(ratio((scores**2).sum(), amounts.sum())), 1.0)
     years = [slice(end - year, end) for end in range(errors.shape[2], year - 1, -year)]
     by_year = [evidence(errors[..., one], information[..., one], columns[one]) for one in years]
     scores, amounts = np.stack(by_year, axis=1)
@@ -108,14 +156,13 @@ def _between_years(errors: Floats, information: Floats, columns: Floats, year: i
 
 
 def _year_around(values: Floats, year: int) -> Floats:
-    """Sums over the whole year that is most nearly centred on each period."""
-    periods = values.shape[2]
+    """(region, period) sums over the whole year that is most nearly centred on each period."""
+    periods = values.shape[1]
     if periods <= year:
-        return values.sum(axis=2, keepdims=True)
-    running = np.zeros((*values.shape[:2], periods + 1), np.float32)
-    np.cumsum(values, axis=2, out=running[:, :, 1:])
+        return values.sum(axis=1, keepdims=True)
+    running = np.pad(np.cumsum(values, axis=1), ((0, 0), (1, 0)))
     starts = np.clip(np.arange(periods) - year // 2, 0, periods - year)
-    return (running[:, :, year:] - running[:, :, :-year])[:, :, starts]
+    return (running[:, year:] - running[:, :-year])[:, starts]
 
 
 def _orthogonal(columns: Floats, fitted: int) -> Floats:

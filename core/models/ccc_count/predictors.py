@@ -12,6 +12,7 @@ LONG_RUN = "long-run rate"
 NO_DECAY = 1e12
 BREAK_SDS = 4.0
 PADDING = {OWN: 10.0, OTHER_TYPES: 10.0, NEIGHBOURS: 3.0}  # in crimes
+USUAL_WEIGHT = 0.05
 REPEAT_PADDING = 1.0
 
 
@@ -51,12 +52,18 @@ def predictors(sums: Sums, share: Floats, strength: float, pools: Pools) -> Pred
     for scale, (counts, mean) in enumerate(zip(sums.counts, expected, strict=True)):
         pooled = zip(pools.groups, pools.of(counts), pools.of(mean), strict=True)
         for group, in_pool, expected_in_pool in pooled:
-            columns.append((group, 0.0, _log_ratio(in_pool, expected_in_pool, PADDING[group])))
+            columns.append(
+                (
+                    group,
+                    USUAL_WEIGHT * (scale > 0),
+                    _log_ratio(in_pool, expected_in_pool, PADDING[group]),
+                )
+            )
         if scale:
             # One crime makes another likelier nearby, however low the rate.
-            columns.append((OWN, 0.0, _log_ratio(counts, mean, REPEAT_PADDING)))
+            columns.append((OWN, USUAL_WEIGHT / 2, _log_ratio(counts, mean, REPEAT_PADDING)))
     if len(expected) > 1:
-        columns.append((OWN, 0.7, _break(sums.counts[-2], expected[-2])))
+        columns.append((OWN, 0.7, _break(sums.counts[-2:], expected[-2:])))
     groups, usual_weights, values = zip(*columns, strict=True)
     return Predictors(np.stack(values, axis=1), list(groups), np.array(usual_weights))
 
@@ -72,4 +79,5 @@ def _break(counts: Floats, expected: Floats) -> Floats:
     allowed = BREAK_SDS * np.sqrt(0.125 + 0.001 * expected)
     seen = np.sqrt(counts + 0.5)
     beyond = np.clip(np.abs(seen - root) / allowed - 1, 0, 1)
-    return 2 * beyond * np.log(seen / root)
+    faster, slower = 2 * beyond * np.log(seen / root)
+    return np.where(np.abs(faster) > np.abs(slower), faster, slower)

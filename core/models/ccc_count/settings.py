@@ -22,6 +22,7 @@ class TimeScales:
     window: int  # how much history a fit reads
     refit_every: int
     knot_every: int  # how often the city's level may turn while its calendar is fitted
+    jump_after: int  # this many outliers in a row are a new level, not a storm or an outage
     long_run_half_life: float
     recent_half_lives: tuple[float, ...]
     swing_half_lives: tuple[float, ...]  # of the city's departures from its level
@@ -29,7 +30,7 @@ class TimeScales:
 
 
 TIME_SCALES: dict[Period, TimeScales] = {
-    "day": TimeScales(1461, 28, 28, 365, (1.5, 6, 24, 96), (1.5, 6, 24), (1, 3, 7, 14, 28, 92)),
-    "week": TimeScales(313, 4, 4, 52, (1, 4, 14), (1, 3, 10), (1, 2, 4, 13, 26, 52)),
-    "month": TimeScales(120, 1, 1, 24, (0.5, 2, 6), (1, 3, 9), (1, 2, 3, 6, 12)),
+    "day": TimeScales(1461, 28, 28, 5, 365, (2, 10, 50), (1.5, 6, 24), (1, 3, 7, 14, 28, 92)),
+    "week": TimeScales(313, 4, 4, 3, 52, (1, 4, 14), (1, 3, 10), (1, 2, 4, 13, 26, 52)),
+    "month": TimeScales(120, 1, 1, 2, 16, (0.5, 2, 6), (1, 3, 9), (1, 2, 3, 6, 12)),
 }

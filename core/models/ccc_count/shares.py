@@ -85,6 +85,7 @@ class Shares:
         for row, horizon in enumerate(horizons.tolist()):
             for effect in self.effects.get(horizon, []):
                 effects[effect.candidate.group][row] += effect.at(origin)
+                drift[row] = np.maximum(drift[row] - effect.variance, drift[row] / 4)
 
         crimes = self.crimes[:, slot].round()
         log_effects = {

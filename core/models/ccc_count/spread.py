@@ -52,7 +52,7 @@ def fit_spread(
     later_errors: Floats,
     districts: sparse.csr_array | None,
 ) -> Spread:
-    """Arrays are (crime_type, region, origin). `later_errors` are of the same forecast, soon after."""
+    """Arrays are (crime_type, region, origin). `later_errors` are of a later period."""
     clustering, drift = fit_variance(counts, mean, rate_error)
     noise = (1 + clustering[:, None, None]).astype(np.float32)
     drift_sd = mean * np.sqrt(drift, dtype=np.float32)[:, None, None]

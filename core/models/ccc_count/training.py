@@ -1,4 +1,4 @@
-"""Learns the predictors' weights and the errors' spread, by replaying forecasts from past origins."""
+"""Learns the predictors' weights and the errors' spread, by replaying past forecasts."""
 
 from dataclasses import dataclass
 
@@ -93,6 +93,6 @@ class Replay:
 
     @staticmethod
     def _worth(mean: Floats, clustering: Floats, drift: Floats, horizon: int) -> Floats:
-        """Forecasts from successive origins repeat the same drift, the more so the further ahead."""
+        """Successive origins' errors repeat the same drift, the more so the further ahead."""
         parts = np.array([1 + clustering, drift * np.sqrt(horizon)], np.float32)[:, :, None, None]
         return 1 / (parts[0] + parts[1] * mean)

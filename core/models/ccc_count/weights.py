@@ -1,6 +1,7 @@
 """Poisson regression with weights that are shared by all crime types, plus each type's own."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -9,15 +10,16 @@ from crimecast.arrays import Floats
 MOST_STEPS = 12
 TOLERANCE = 0.05  # log likelihood still to be gained
 LARGEST_EFFECT = 5.0  # on the log rate
-SHARED_SD = 0.15
-SPECIFIC_SDS = np.geomspace(0.005, 0.16, 6)
+SHARED_SDS = (0.04, 0.1)
+SPECIFIC_SDS = (0.01, 0.025, 0.06, 0.15)
 
 
 @dataclass(frozen=True)
 class Weights:
     by_type: Floats  # (crime_type, column): shared plus specific
     shared: Floats  # (column,)
-    specific_sd: float  # as learned
+    shared_sd: float  # of the priors, as learned
+    specific_sd: float
     converged: bool
 
 
@@ -33,12 +35,12 @@ def fit_weights(
     """Maximise the sum of `worth` times the Poisson log likelihood, under normal priors.
 
     The mean is `offset * exp(weights @ design)`. The shared weights' prior is about `centre`, and
-    without `share` they stay there. The specific weights' spread maximises the Laplace evidence.
+    without `share` they stay there. The priors' spreads maximise the Laplace evidence.
     """
-    types, columns, _ = design.shape
+    types = len(design)
     by_type, shared = np.tile(centre, (types, 1)), centre
-    shared_variance = SHARED_SD**2 if share else 1e-12
-    specific_sd, moved = (0.0 if share else SHARED_SD), np.inf
+    spreads = list(product(SHARED_SDS if share else [1e-6], SPECIFIC_SDS))
+    moved = np.inf
     for _ in range(MOST_STEPS):
         mean = offset * np.exp(log_effect(by_type, design))
         gradient = (design @ (worth * (counts - mean))[:, :, None]).astype(float)
@@ -46,27 +48,26 @@ def fit_weights(
             scaled = design * np.sqrt(worth * mean)[:, None]
             curvature = np.array([each @ each.T for each in scaled], float)
         pull = gradient + curvature @ (by_type - centre)[:, :, None]
-        if not specific_sd:
-            fits = [_solve(curvature, pull, shared_variance, each)[2] for each in SPECIFIC_SDS]
-            specific_sd = float(SPECIFIC_SDS[np.argmax(fits)])
-        common, specific, _ = _solve(curvature, pull, shared_variance, specific_sd)
+        solutions = [_solve(curvature, pull, *each) for each in spreads]
+        best = int(np.argmax([evidence for _, _, evidence in solutions]))
+        spreads, (common, specific, _) = [spreads[best]], solutions[best]
         step = centre + common + specific - by_type
         moved = float(np.abs(log_effect(step, design)).max(initial=0))
         damping = max(1.0, moved / 2)
         by_type, shared = by_type + step / damping, centre + common
         if (step[:, None] @ curvature @ step[:, :, None]).sum() / 2 < TOLERANCE:
-            return Weights(by_type, shared, specific_sd, True)
-    return Weights(by_type, shared, specific_sd, False)
+            return Weights(by_type, shared, *spreads[0], True)
+    return Weights(by_type, shared, *spreads[0], False)
 
 
 def _solve(
-    curvature: Floats, pull: Floats, shared_variance: float, specific_sd: float
+    curvature: Floats, pull: Floats, shared_sd: float, specific_sd: float
 ) -> tuple[Floats, Floats, float]:
     """The optimum of the quadratic model, with each type eliminated in turn, and its evidence."""
     identity = np.eye(curvature.shape[1])
     widened = identity + specific_sd**2 * curvature
     shrinkage = np.linalg.inv(widened)
-    pooled = (shrinkage @ curvature).sum(axis=0) + identity / shared_variance
+    pooled = (shrinkage @ curvature).sum(axis=0) + identity / shared_sd**2
     pooled_pull = (shrinkage @ pull).sum(axis=0)
     common = np.linalg.solve(pooled, pooled_pull)
     specific = specific_sd**2 * shrinkage @ (pull - curvature @ common)
