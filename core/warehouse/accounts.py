@@ -1,0 +1,44 @@
+"""What was counted, what became of every row, and what to know about the data."""
+
+from itertools import groupby
+
+import pandas as pd
+
+from crimecast.sources.database import Connection
+from crimecast.sql import query
+
+_NOTES_OF_A_KIND = 4
+
+
+def ledger(connection: Connection) -> pd.DataFrame:
+    """The rows of ingest.csv."""
+    return connection.execute(query("crimes/ledger")).df()
+
+
+def drop_reasons(connection: Connection) -> pd.DataFrame:
+    return connection.execute(query("crimes/drop_reasons")).df()
+
+
+def counts_table(connection: Connection) -> pd.DataFrame:
+    """The rows of counts.csv."""
+    return connection.execute(query("crimes/counts_csv")).df()
+
+
+def findings(connection: Connection) -> pd.DataFrame:
+    return connection.execute(query("crimes/findings")).df()
+
+
+def source_coverage(connection: Connection) -> pd.DataFrame:
+    return connection.execute(query("crimes/source_coverage")).df()
+
+
+def notes(connection: Connection) -> list[str]:
+    """The findings as sentences for the terminal, with only the first few of each kind."""
+    sentences = []
+    found = connection.execute(query("crimes/findings")).fetchall()
+    for kind, group in groupby(found, key=lambda finding: finding[0]):
+        messages = [message for _, _, message, _ in group]
+        sentences += messages[:_NOTES_OF_A_KIND]
+        if (more := len(messages) - _NOTES_OF_A_KIND) > 0:
+            sentences.append(f"The table `findings` has {more:,} more of the kind '{kind}'.")
+    return sentences

@@ -1,0 +1,118 @@
+"""Which periods a source really covers, judged from how many rows each holds.
+
+Both tests weigh two Poisson rates against each other, so the evidence they need grows as a source
+gets sparser: a week without a murder means nothing, and a day without a theft in a city does.
+"""
+
+from statistics import median
+
+import numpy as np
+
+from crimecast.arrays import Ints, Mask
+from crimecast.periods import Period
+
+EVIDENCE = 6.0  # the log likelihood ratio at which periods are set aside
+
+# A stretch is thin when its expected rows outnumber its rows by these factors.
+_FAR_THINNER = 25.0  # over any length; a long era at a quarter of the later rate is real
+_THINNER = 3.0  # at the very edge
+_EDGE_DAYS = 45
+_FEW_ROWS = 30
+
+# Shares of the usual rate: what a missing period leaves behind, and a blizzard.
+_MISSING, _QUIET = 0.02, 0.3
+_WEEKS_REMEMBERED = 13
+
+
+def dense_run(periods: Ints, rows: Ints, days_per_period: float) -> tuple[int, int]:
+    """[start, stop) without the stray rows at either end, from the sorted periods with rows."""
+    # One heavy date, such as a placeholder, must not pass for a dense stretch.
+    weights = np.minimum(rows, np.sort(rows)[-4]) if len(rows) > 4 else rows
+    early = _strays(periods, weights, days_per_period)
+    late = _strays(-periods[early:][::-1], weights[early:][::-1], days_per_period)
+    return int(periods[early]), int(periods[-1 - late]) + 1
+
+
+def _strays(periods: Ints, rows: Ints, days_per_period: float) -> int:
+    """How many of the first periods are stray."""
+    middle = int(np.searchsorted(np.cumsum(rows), rows.sum() / 2, side="right"))
+    if middle == 0:
+        return 0
+    elapsed = periods[: middle + 1] - periods[0]
+    if rows.sum() < _FEW_ROWS:
+        # Too few to judge a rate: only a gap that dwarfs the rest of the file counts.
+        gaps = np.diff(elapsed) * days_per_period
+        rest = (periods[-1] - periods[1 : middle + 1]) * days_per_period
+        return int(np.flatnonzero(gaps > 730 + 3 * rest).max(initial=-1)) + 1
+    expected = _early_rate(periods, rows, middle) * elapsed
+    seen = np.cumsum(rows[: middle + 1]) - rows[: middle + 1]
+
+    def best_cut(after: int, factor: float) -> int:
+        shortfall = (expected - factor * seen)[after:]
+        return (
+            after + int(shortfall.argmax())
+            if np.ptp(shortfall[[0, shortfall.argmax()]]) > EVIDENCE
+            else after
+        )
+
+    far = best_cut(0, _FAR_THINNER)
+    near = best_cut(far, _THINNER)
+    is_edge = (elapsed[near] - elapsed[far]) * days_per_period <= _EDGE_DAYS
+    return near if is_edge or seen[near] - seen[far] <= min(_FEW_ROWS, rows.sum() / 20) else far
+
+
+def _early_rate(periods: Ints, rows: Ints, middle: int) -> float:
+    """Rows per period just after the typical row of the first half."""
+    here = np.arange(middle + 1)
+    ahead = np.minimum(here + np.clip(len(periods) // 4, 1, 14), len(periods) - 1)
+    before = np.cumsum(rows) - rows
+    rates = np.where(
+        ahead > here,
+        (before[ahead] - before[here]) / np.maximum(periods[ahead] - periods[here], 1),
+        rows[here],
+    )
+    return float(np.quantile(rates, 0.5, weights=rows[here], method="inverted_cdf"))
+
+
+def holes(counts: Ints, grain: Period) -> Mask:
+    """The stretches that are empty or nearly so, against the rate of the periods before them."""
+    missing = np.zeros(len(counts), dtype=bool)
+    closed = _closed_weekdays(counts) if grain == "day" else set()
+    history: list[int] = []
+    usual, start, peak_end, evidence, peak = 0.0, 0, 0, 0.0, 0.0
+    values = counts.tolist()
+    for now, count in enumerate(values):
+        if now % 7 not in closed:
+            evidence += (_QUIET - _MISSING) * usual - count * np.log(_QUIET / _MISSING)
+        if evidence > peak:
+            peak, peak_end = evidence, now + 1
+        if evidence > max(peak - EVIDENCE, 0) and now + 1 < len(values):
+            continue
+        if peak > EVIDENCE:
+            missing[start:peak_end] = True
+            start = peak_end
+        weeks_known = len(history) // 7
+        history += values[start : now + 1]
+        if grain != "day" or weeks_known < 3 or len(history) // 7 > weeks_known:
+            usual = _usual(history, grain)
+        start, evidence, peak = now + 1, 0.0, 0.0
+    return missing
+
+
+def _usual(history: list[int], grain: Period) -> float:
+    """A median, so that one riot or heap of dates does not raise what is expected."""
+    if len(history) < 3:
+        return min(history, default=0)
+    if grain != "day" or len(history) < 21:
+        return median(history[-_WEEKS_REMEMBERED:])
+    ends = range(len(history), 6, -7)[:_WEEKS_REMEMBERED]
+    return median(sum(history[end - 7 : end]) for end in ends) / 7
+
+
+def _closed_weekdays(counts: Ints) -> set[int]:
+    """Weekdays that are nearly empty from the start, as when an office takes no Sunday reports."""
+    weeks = min(len(counts) // 7, 8)
+    if weeks < 3:
+        return set()
+    typical = np.median(counts[: weeks * 7].reshape(weeks, 7), axis=0)
+    return set(np.flatnonzero(typical < _QUIET * np.median(typical)).tolist())

@@ -1,0 +1,76 @@
+"""Find single points, such as station houses, that hold an outsized share of the crimes.
+
+A point is judged on each day from its quarter's rows so far, so that later rows never move
+earlier ones. Once found, it stays a pile-up.
+"""
+
+import numpy as np
+import pandas as pd
+
+from crimecast.arrays import Ints, Mask
+from crimecast.periods import Calendar
+from crimecast.warehouse.crimes.days import quarter_start
+from crimecast.warehouse.crimes.rows import Rows
+
+FINE_GRID_KM = 1.0  # grids finer than this leave pile-ups out
+
+_FEWEST_ROWS = 20
+_SMALLEST_SHARE = 0.003
+_TIMES_THE_AVERAGE_POINT = 15
+_BUCKETS = 1 << 22
+
+
+def find_pile_ups(rows: Rows, at: Ints, calendar: Calendar, known: pd.DataFrame) -> pd.DataFrame:
+    """The `lat`, `lon` and first day, `since`, of each new pile-up among the rows `at`."""
+    found = []
+    seen = set(zip(known["lat"], known["lon"], strict=True))
+    for part in _quarters(rows.day, at, calendar):
+        points, days = _exact_keys(rows.lat[part], rows.lon[part]), rows.day[part]
+        buckets = (points >> np.uint64(42)).astype(np.int64)
+        busy = np.flatnonzero(np.bincount(buckets, minlength=_BUCKETS)[buckets] >= _FEWEST_ROWS)
+        if not len(busy):
+            continue
+        offsets = days - days.min()
+        rows_so_far = np.bincount(offsets).cumsum()
+        _, first, point_of = np.unique(points[busy], return_index=True, return_inverse=True)
+        shape = (len(first), len(rows_so_far))
+        so_far = np.bincount(point_of * shape[1] + offsets[busy], minlength=shape[0] * shape[1])
+        so_far = so_far.reshape(shape).cumsum(axis=1)
+        heavy = (so_far >= _FEWEST_ROWS) & (so_far >= _SMALLEST_SHARE * rows_so_far)
+        if not heavy.any():
+            continue
+        first_seen = pd.Series(offsets).groupby(points).min()
+        other_points = np.bincount(first_seen, minlength=shape[1]).cumsum() - 1
+        average = (rows_so_far - so_far) / np.maximum(other_points, 1)
+        heavy &= (so_far >= _TIMES_THE_AVERAGE_POINT * average) & (other_points >= _FEWEST_ROWS)
+        for point in np.flatnonzero(heavy.any(axis=1)):
+            row = part[busy[first[point]]]
+            if (spot := (rows.lat[row], rows.lon[row])) not in seen:
+                seen.add(spot)
+                found.append((*spot, days.min() + heavy[point].argmax()))
+    return pd.DataFrame(found, columns=["lat", "lon", "since"]).astype(known.dtypes)
+
+
+def on_pile_ups(rows: Rows, pile_ups: pd.DataFrame) -> Mask:
+    keys = pd.Index(_exact_keys(pile_ups["lat"].to_numpy(), pile_ups["lon"].to_numpy()))
+    position = keys.get_indexer(_exact_keys(rows.lat, rows.lon))
+    return rows.day >= np.append(pile_ups["since"], np.iinfo(np.int32).max)[position]
+
+
+def _quarters(days: Ints, at: Ints, calendar: Calendar) -> list[Ints]:
+    if not len(at):
+        return []
+    start = int(days.min())
+    _, quarter_of = np.unique(
+        quarter_start(calendar, np.arange(start, days.max() + 1)), return_inverse=True
+    )
+    quarters = quarter_of.astype(np.int16)[days[at] - start]
+    parts = np.split(at[np.argsort(quarters, kind="stable")], np.bincount(quarters).cumsum()[:-1])
+    return [part for part in parts if len(part)]
+
+
+def _exact_keys(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each point."""
+    mixer = np.uint64(0x9E3779B97F4A7C15)
+    north = lat.view(np.uint64) * mixer
+    return (north ^ (north >> np.uint64(32)) ^ lon.view(np.uint64)) * mixer

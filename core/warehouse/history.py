@@ -1,0 +1,55 @@
+"""What was known at a past time, and what has been revised since.
+
+Both recount the loads made by then under today's settings, so that the answers compare with
+today's counts. A time with no zone is UTC.
+"""
+
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from crimecast.project import Project
+from crimecast.sources.database import Connection
+from crimecast.sql import query
+from crimecast.warehouse.crimes.changes import count_inputs, first_changed_day
+from crimecast.warehouse.crimes.days import BEGINNING, to_date
+from crimecast.warehouse.crimes.plan import Plan, make_plan
+from crimecast.warehouse.crimes.source_names import counting_sources
+from crimecast.warehouse.crimes.tally import tally
+
+_KEYS = ["date", "region", "crime_type"]
+
+
+def counts_known_at(connection: Connection, project: Project, time: datetime) -> pd.DataFrame:
+    """The table `counts` as the loads made by then give it."""
+    plan = _plan_at(connection, project, time)
+    if plan is None:
+        return pd.DataFrame(columns=[*_KEYS, "count"])
+    counts = tally(connection, plan, BEGINNING).counts.astype({"region": str, "crime_type": str})
+    return counts.sort_values(_KEYS, ignore_index=True)
+
+
+def revisions_since(connection: Connection, project: Project, time: datetime) -> pd.DataFrame:
+    """Each count that was known then and has changed: `previous`, `current` and `change`.
+
+    Call it after `rebuild_counts`.
+    """
+    plan = _plan_at(connection, project, time)
+    if plan is None:
+        return pd.DataFrame(columns=[*_KEYS, "previous", "current", "change"])
+    since = first_changed_day(connection, plan, count_inputs(plan))
+    earlier = tally(connection, plan, since)
+    connection.register("earlier_counts", earlier.counts)
+    connection.register("earlier_coverage", earlier.coverage)
+    revisions = connection.execute(query("crimes/revisions"), {"since": to_date(since)}).df()
+    connection.unregister("earlier_counts")
+    connection.unregister("earlier_coverage")
+    return revisions
+
+
+def _plan_at(connection: Connection, project: Project, time: datetime) -> Plan | None:
+    if time.tzinfo:
+        time = time.astimezone(UTC).replace(tzinfo=None)
+    if not counting_sources(connection, project.config, time):
+        return None
+    return make_plan(connection, project, time)
