@@ -1,2 +1,2 @@
 -- No rows: gives a column's untidy labels their tidy form.
-update {rows} set "{name}" = tidied.label::varchar from tidied where "{name}" = tidied.text
+update {rows} set "{name}" = tidied.label::varchar from tidied where {rows}."{name}" = tidied.text

@@ -4,4 +4,4 @@ from (
     select text, clean_cell(text) as value
     from (select "{name}" as text, count(*) as uses from {rows} group by all)
 ) as tidied
-where "{name}" = tidied.text and tidied.value is distinct from tidied.text
+where {rows}."{name}" = tidied.text and tidied.value is distinct from tidied.text

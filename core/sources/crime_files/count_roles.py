@@ -21,7 +21,8 @@ def find_count(casting: Casting) -> None:
     if not count or (vocabulary.is_total(count.name) and len(_spare_counts(casting)) > 2):
         return  # with dates down the side, the total is one column among the counts
     # Beside incidents, "Offence" may hold a code and "Value" the worth of what was taken.
-    if vocabulary.count_score(count.name) > 1 or not casting.shows_incidents:
+    is_total = vocabulary.is_total(count.name) and not casting.has_times
+    if vocabulary.count_score(count.name) > 1 or is_total:
         casting.take("count", count)
 
 
@@ -40,11 +41,12 @@ def find_unnamed_counts(casting: Casting) -> None:
         return
     dates, labels = ({key[side] for key in keys} for side in (0, 1))
     is_grid = len(keys) >= 0.7 * len(dates) * len(labels) and len(keys) > len(labels)
-    if is_grid and len(counts) == 1:
-        casting.take("count", counts[0])
+    likely = [each for each in counts if vocabulary.count_score(each.name)]
+    if is_grid and 1 in (len(counts), len(likely)):
+        casting.take("count", (likely or counts)[0])
     elif is_grid and not (casting.has("type") and (casting.has("region") or casting.has_points)):
         casting.stack(counts, _meaning_of(casting, counts))
-    elif is_grid or (len(keys) > _TOO_MANY_FOR_CHANCE and not casting.has_points):
+    elif is_grid or (not casting.has_points and (likely or len(keys) > _TOO_MANY_FOR_CHANCE)):
         raise casting.doubt("count", "could be a table of counts", counts)
 
 

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from crimecast.config.files import CrimeFile, CrimeSource
+from crimecast.config.texts import TextFile
 from crimecast.errors import CrimecastError
 from crimecast.sources.tables.limits import check_size
 from crimecast.sources.tables.opening import explain_unreadable
@@ -38,7 +39,7 @@ def _is_project_output(file: Path, folder: Path) -> bool:
     )
 
 
-def file_digest(path: Path, settings: CrimeFile, timezone: str) -> str:
+def file_digest(path: Path, settings: CrimeFile | TextFile, timezone: str) -> str:
     """Changes with the file's content and with the settings that say how to read it."""
     with explain_unreadable(path), path.open("rb") as file:
         check_size(path.name, path.stat().st_size)

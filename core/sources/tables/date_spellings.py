@@ -78,13 +78,16 @@ def readings(text: str) -> tuple[str, dict[str, date]]:
     """A day's family of spellings, and the date that it is in each order that gives one."""
     if len(text) > 60:
         return "", {}
-    if grouped := re.fullmatch(r"(199|20\d)[,.\s](\d[01]\d)", text):  # 202407 formatted as a number
-        text = grouped[1] + grouped[2]
+    # 202407, given a number's format by a spreadsheet.
+    if grouped := re.fullmatch(r"(199|20\d)[,.\s](\d[01]\d)|([12])[.,](\d{5})e\+0?5", text):
+        text = "".join(filter(None, grouped.groups()))
     if serial := re.fullmatch(r"([0-9]{5})[.,][0-9]+", text):
         text = serial[1]
     text = re.sub(r"(?<=^\d{6})\.0+$|(?<=^\d{7})\.0+$|(?<=^\d{8})\.0+$", "", text)
-    # A time without a colon: 2024-01-31 2330, 31.01.2024 23.30 or 20240131T233000.
-    text = re.sub(r"(?<=\d)[ t]\d\d?[.h]?\d\d(\.?\d\d)?$", "", text) if _has_day(text) else text
+    # A time without a colon: 2024-01-31 2330, 31.01.2024 23.30, 1/31/24 9 pm or 20240131T233000.
+    text = (
+        re.sub(r"(?<=\d)[ t]\d\d?([.h]?\d\d){0,2}( ?[ap]m)?$", "", text) if _has_day(text) else text
+    )
     tokens = [token for token in words(text) if token not in _FILLER]
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     names = [token for token in tokens if token not in numbers]

@@ -46,7 +46,7 @@ def read_delimited(file: TextFile) -> list[Part]:
             "columns": {f"c{place}": "varchar" for place in range(len(columns))},
         },
     )
-    is_utf8 = file.encoding == "utf_8"
+    is_utf8 = file.encoding == "utf-8"
     return [
         Part(
             file.name,

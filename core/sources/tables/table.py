@@ -116,12 +116,13 @@ class Table:
         distinct = list(dict.fromkeys(places))
         path = self.scratch / "tidy.csv"
         with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+            writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
+            writer.writerow(distinct)  # DuckDB learns the line ending from the first line
             writer.writerows([row[place] for place in distinct] for row in part.rows())
         columns = {f"c{place}": "varchar" for place in distinct}
         return Scan(
             query("reading/scan_csv"),
-            {"path": literal_path(str(path)), "separator": ",", "skip": 0, "columns": columns},
+            {"path": literal_path(str(path)), "separator": ",", "skip": 1, "columns": columns},
         )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from crimecast.errors import CrimecastError
 from crimecast.sources.tables.limits import MAX_ROW_BYTES, MEGABYTE
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel, Windows and portals write
+_ENCODINGS = ["utf-8", "windows-1252"]  # what portals and Excel write, if not UTF-16
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,8 @@ class TextFile:
     def at(cls, name: str, path: Path, encoding: str | None) -> "TextFile":
         if encoding:
             return cls(name, path, encoding)
-        match = from_bytes(_telling_block(path), cp_isolation=_ENCODINGS, threshold=10).best()
-        if match is None:
-            raise not_a_table(name)
-        return cls(name, path, match.encoding)
+        found = UnicodeDammit(_telling_block(path), user_encodings=_ENCODINGS).original_encoding
+        return cls(name, path, found or "utf-8")
 
     @property
     def size(self) -> int:
@@ -53,8 +51,8 @@ class TextFile:
 
     def _undecodable(self) -> CrimecastError:
         return CrimecastError(
-            f"{self.name} is not {self.encoding} text throughout. Save it as UTF-8, "
-            'or set `encoding`, such as "cp1252", beside its path in crimecast.toml.'
+            f"{self.name} is not a table, or not {self.encoding} text throughout. "
+            'Save it as UTF-8, or set `encoding`, such as "cp1252", beside its path in the settings.'
         )
 
 
@@ -73,4 +71,4 @@ def _telling_block(path: Path) -> bytes:
                 for _ in range(1000):  # on to the end of a character
                     block += b"" if block[-1:].isascii() else file.read(2)
                 return block
-    return b""
+    return b"plain ASCII"
