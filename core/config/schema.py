@@ -1,7 +1,8 @@
 """The whole of crimecast.toml, typed."""
 
+from datetime import date, datetime
 from typing import Annotated, Any
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -57,6 +58,9 @@ class Config(Section):
         if zone != "UTC" and zone not in (zones := available_timezones()):
             raise ValueError(f"unknown time zone '{zone}'. {suggestion(zone, sorted(zones))[:80]}")
         return zone
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.timezone)).date()
 
     def calendar(self, period: Period) -> Calendar:
         return Calendar(period, self.week_start)

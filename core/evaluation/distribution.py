@@ -111,7 +111,7 @@ def _outcomes(observed: Floats, means: Floats, dispersions: Floats) -> Floats:
         count, mass = _start(means[cell], dispersions[cell])
         below = at_most = cumulative = 0.0
         score = max(count - seen, 0.0)  # each skipped count at or past the observed adds 1
-        while cumulative < 1 - _NEGLIGIBLE and mass > 1e-30:
+        while cumulative < 1 - _NEGLIGIBLE and (count < means[cell] or mass > 1e-30):
             cumulative += mass
             if count < seen:
                 below = cumulative

@@ -50,7 +50,10 @@ def read_panel(connection: Connection, config: Config, chosen_until: date | None
 
 
 def _regions(connection: Connection, span: Span, until: date, busiest: int | None) -> Regions:
-    table = connection.execute(query("tensors/regions"), {"until": until, "busiest": busiest}).df()
+    wanted = connection.execute(query("tensors/regions"), {"until": until, "busiest": busiest}).df()
+    end = span.calendar.shift(until, 1)
+    known = connection.execute(query("crimes/regions_until"), {"end": end}).df()
+    table = known[known["region"].isin(wanted["region"])]
     placed = bool(table[["x_km", "y_km", "area_km2"]].notna().all(axis=None))
     has_districts = table["district"].notna().any()
     return Regions(

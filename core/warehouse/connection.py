@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from filelock import FileLock
 
@@ -27,11 +28,11 @@ def open_warehouse(project: Project) -> Iterator[Connection]:
 
 
 @contextmanager
-def open_snapshot(project: Project) -> Iterator[Connection]:
+def open_snapshot(project: Project, **settings: Any) -> Iterator[Connection]:
     """Read the warehouse as the last finished command left it. Blocks nobody."""
     if not project.snapshot_path.is_file():
         raise CrimecastError(f"{project.folder} has no data yet. Run `crimecast ingest` first.")
-    with connect(project.snapshot_path, read_only=True) as connection:
+    with connect(project.snapshot_path, read_only=True, **settings) as connection:
         _version(connection)
         yield connection
 

@@ -17,6 +17,7 @@ class Span:
     last_settled: date  # those after it are provisional
     region_kind: str
     grid_km: float | None
+    scheme: str  # changes whenever the periods or regions are defined anew
 
     def origin(self, as_of: date | None) -> date:
         """The last period that a run on `as_of` may use.
@@ -43,7 +44,8 @@ def read_span(connection: Connection) -> Span:
             "The sources cover no whole period. Add a crime file with `crimecast run FILE`, or "
             "set a shorter `period` in crimecast.toml."
         )
-    [(period, week_start, region_kind, grid_km, provisional_from, start, end)] = rows
+    [(period, week_start, region_kind, grid_km, regions, provisional_from, start, end)] = rows
     calendar = Calendar(period, week_start)
     last, last_settled = calendar.shift(end, -1), calendar.shift(provisional_from or end, -1)
-    return Span(calendar, start, last, min(last, last_settled), region_kind, grid_km)
+    scheme = f"{period} {regions}" + (f" from {week_start}" if period == "week" else "")
+    return Span(calendar, start, last, min(last, last_settled), region_kind, grid_km, scheme)

@@ -14,3 +14,14 @@ create table runs (
 
 -- One row per thing that a run told its user.
 create table run_notes (run_id varchar not null, position integer not null, note varchar not null);
+
+-- One row per run and source, as in its ingest.csv. The last three counts sum to the first.
+create table run_ledgers (
+    run_id varchar not null,
+    source varchar not null,
+    holds varchar not null,  -- crimes, features or articles
+    rows_read bigint not null,
+    rows_loaded bigint not null,
+    rows_duplicate bigint not null,
+    rows_dropped bigint not null
+);

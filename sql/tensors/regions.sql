@@ -1,12 +1,7 @@
 -- One row per region to forecast: the places with a crime by $until, or the busiest of them.
-with busiest as (
-    select region
-    from counts join regions using (region)
-    where is_place and date <= $until
-    group by region
-    order by sum(count) desc, region
-    limit $busiest
-)
-select region, district, x_km, y_km, area_km2
-from regions join busiest using (region)
-order by region
+select region
+from counts join regions using (region)
+where is_place and date <= $until
+group by region
+order by sum(count) desc, region
+limit $busiest

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -16,12 +16,15 @@ def referee(mean, dispersion):
     return stats.nbinom(1 / dispersion, 1 / (1 + dispersion * mean))
 
 
+@example(1e6, 0.012)
 @given(means, dispersions)
 def test_quantiles_match_scipy(mean, dispersion):
     expected = referee(mean, dispersion).ppf(list(QUANTILES.values()))
     assert quantiles(mean, dispersion).tolist() == expected.tolist()
 
 
+@example(600, 0.005, 1.1)
+@example(20_000, 0.012, 0.9)
 @given(means, dispersions, st.floats(0, 3))
 def test_probabilities_and_rps_match_their_definitions(mean, dispersion, ratio):
     observed, law = round(mean * ratio), referee(mean, dispersion)

@@ -1,0 +1,40 @@
+"""The few lines that a command prints."""
+
+import pandas as pd
+
+from crimecast.evaluation.totals import ALL_TYPES
+
+_SHOWN_ALERTS = 3
+
+
+def score_lines(overall: pd.DataFrame) -> list[str]:
+    table = overall.sort_values(["horizon", "deviance"])
+    columns = table[["model", "horizon", "rmse", "mae", "deviance", "skill"]]
+    text = columns.to_string(
+        index=False, float_format="{:.4f}".format, formatters={"skill": "{:+.2%}".format}
+    )
+    return text.splitlines()
+
+
+def outlook_line(totals: pd.DataFrame, period: str) -> str:
+    """The city's total over the shortest span of several periods, or else the next period."""
+    city = totals[(totals["level"] == "city") & (totals["crime_type"] == ALL_TYPES)]
+    spans = city[city["periods"] > 1]
+    row = (spans if len(spans) else city).sort_values(["periods", "horizon"]).iloc[0]
+    length = f"{row['periods']} {period}s" if row["periods"] > 1 else period
+    return (
+        f"{row['model']} expects {row['mean']:,.0f} crimes in the {length} from "
+        f"{row['date']:%Y-%m-%d} (80% interval {row['q10']:,.0f} to {row['q90']:,.0f})."
+    )
+
+
+def alert_lines(alerts: pd.DataFrame) -> list[str]:
+    raised = alerts[alerts["alert"]].sort_values("p_value")
+    if raised.empty:
+        return ["No alerts: no count is improbably high."]
+    lines = [
+        f"Alert: {row.crime_type} in {row.area}, {row.observed:,.0f} against {row.expected:,.1f} expected."
+        for row in raised.head(_SHOWN_ALERTS).itertuples()
+    ]
+    more = len(raised) - len(lines)
+    return [*lines, f"{more} more in alerts.csv."] if more else lines

@@ -1,0 +1,2 @@
+-- One row per finding about the quality of the crime data.
+select message from findings
