@@ -65,7 +65,7 @@ def _plant(
     surge: float,
     random: np.random.Generator,
 ) -> tuple[float, float, bool]:
-    """Raise one type in one district for a week. Returns its usual count, and if it was found."""
+    """Raise one type in one district for a week: its usual count, the surge, and if found."""
     districts = np.array(panel.regions.districts)
     district, crime_type = random.choice(districts), random.integers(len(panel.crime_types))
     cells = np.ix_(districts == district, origin + WEEK, [crime_type])

@@ -22,7 +22,7 @@ Method = Callable[[Panel, Ints, Ints], Floats]
 
 FIRST_DAY = date(2015, 1, 1)
 BLOCK = {"day": 14, "week": 4}
-SAMPLED_REGIONS = 12  # for the peers that fit each series alone
+SAMPLED_REGIONS = 8  # for the peers that fit each series alone
 
 
 def ours(panel: Panel, origins: Ints, horizons: Ints, **switches: bool) -> Floats:
@@ -61,7 +61,7 @@ class Contest:
         return 1 - self.losses(mean, regions).sum(axis=1) / reference.sum(axis=1)
 
     def gain(self, mean: Floats, other: Floats) -> str:
-        """The share of `other`'s deviance that `mean` removes, with a paired 95% interval."""
+        """The share of `other`'s deviance that `mean` saves, with a paired 95% interval."""
         block = BLOCK[self.panel.calendar.period]
         return " / ".join(
             "{:.2%} ({:.2%} to {:.2%})".format(

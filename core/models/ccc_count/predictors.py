@@ -11,6 +11,7 @@ from crimecast.models.ccc_count.pools import NEIGHBOURS, OTHER_TYPES, OWN, Pools
 LONG_RUN = "long-run rate"
 NO_DECAY = 1e12
 BREAK_SDS = 4.0
+USUAL_BREAK_WEIGHT = 0.9
 PADDING = {OWN: 10.0, OTHER_TYPES: 10.0, NEIGHBOURS: 3.0}  # in crimes
 USUAL_WEIGHT = 0.05
 REPEAT_PADDING = 1.0
@@ -63,7 +64,7 @@ def predictors(sums: Sums, share: Floats, strength: float, pools: Pools) -> Pred
             # One crime makes another likelier nearby, however low the rate.
             columns.append((OWN, USUAL_WEIGHT / 2, _log_ratio(counts, mean, REPEAT_PADDING)))
     if len(expected) > 1:
-        columns.append((OWN, 0.7, _break(sums.counts[-2:], expected[-2:])))
+        columns.append((OWN, USUAL_BREAK_WEIGHT, _break(sums.counts[-2:], expected[-2:])))
     groups, usual_weights, values = zip(*columns, strict=True)
     return Predictors(np.stack(values, axis=1), list(groups), np.array(usual_weights))
 
