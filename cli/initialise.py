@@ -9,11 +9,15 @@ from crimecast.config.document import read_config
 from crimecast.config.editing import ConfigEditor, template_text
 from crimecast.config.files import CrimeFile, CrimeSource, Role
 from crimecast.config.section import suggestion
+from crimecast.config.texts import TextFile
 from crimecast.errors import CrimecastError
 from crimecast.periods import Period, Weekday
 from crimecast.project import Project
+from crimecast.sources.articles import read_article_file
 from crimecast.sources.crime_files import list_files
 from crimecast.sources.crime_files.survey import Survey, survey
+
+Point = tuple[float, float]  # longitude and latitude
 
 _PERIODS = get_args(Period)
 
@@ -40,8 +44,7 @@ def initialise(
         )
     editor = _open_editor(project, preset, with_connectors=not files)
     _apply_options(editor, grid_km, regions, period, types)
-    for path in texts:
-        _add_text(project, editor, path)
+    centre = _centre_of(_existing(regions)) if regions else None
     reading = {"crs": crs, "columns": _checked_roles(columns or {}), "date_order": date_order}
     options = {key: value for key, value in reading.items() if value}
     if options and not files:
@@ -52,8 +55,10 @@ def initialise(
         surveys += found
         lines += [] if found else [f"{Path(path).name} is already a source."]
     if is_new and not preset:
-        lines += _describe_city(project, editor, surveys)
+        lines += _describe_city(project, editor, surveys, centre)
         surveys = _in_local_time(editor, surveys)
+    for path in texts:
+        _add_text(project, editor, path)
     if is_new and surveys:
         _check_options(editor, surveys, grid_km, types)
     editor.save()
@@ -111,9 +116,19 @@ def _existing(path: Path) -> Path:
     return whole
 
 
+def _centre_of(regions: Path) -> Point:
+    from crimecast.sources.boundaries import read_boundaries
+
+    polygons = read_boundaries(regions).values()
+    inside = max(polygons, key=lambda polygon: polygon.area).representative_point()
+    return inside.x, inside.y
+
+
 def _add_text(project: Project, editor: ConfigEditor, path: Path) -> None:
     known = [project.resolve(each.path) for each in editor.config.texts if each.kind == "file"]
     if _existing(path) not in known:
+        for file in list_files(_existing(path)):
+            read_article_file(file, TextFile(path=str(file)), editor.config.timezone)
         editor.append("texts", {"path": editor.spell(Path(path))})
 
 
@@ -203,12 +218,14 @@ def _read(path: Path, settings: dict[str, Any], zone: str) -> tuple[list[Survey]
     return surveys, {key: value for key, value in (settings | pinned).items() if value}
 
 
-def _describe_city(project: Project, editor: ConfigEditor, surveys: list[Survey]) -> list[str]:
+def _describe_city(
+    project: Project, editor: ConfigEditor, surveys: list[Survey], centre: Point | None
+) -> list[str]:
     name = project.folder.name.replace("_", " ")
     editor.document["name"] = name.upper() if len(name) <= 3 else name[:1].upper() + name[1:]
     if weekly := [each for each in surveys if each.reading.grain == "week"]:
         editor.document["week_start"] = get_args(Weekday)[weekly[0].last_day.weekday()]
-    centre = next((each.centre for each in surveys if each.centre), None)
+    centre = next((each.centre for each in surveys if each.centre), centre)
     if not centre:
         return [
             "With no coordinates the time zone is unknown. Set `timezone` to allow for holidays."

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -44,13 +45,22 @@ def test_a_new_project_knows_its_city_and_columns(project, save):
 
 
 def test_options_become_settings(project, save):
-    texts = save("news.jsonl", "")
+    texts = save("news.jsonl", '{"date": "2024-01-15", "text": "A made-up story of a theft."}')
     options = {"grid_km": 0.5, "period": "week", "types": ["high"], "texts": [texts]}
     initialise(project, [save()], columns={"type": "level"}, **options)
     config = project.config
     assert (config.regions.grid_km, config.period, config.crime.types) == (0.5, "week", ("high",))
     assert project.resolve(config.texts[0].path) == texts
     assert config.sources[0].columns["type"] == "Level"
+
+
+def test_boundaries_give_the_time_zone_of_a_table_without_points(project, save):
+    ring = [[-0.2, 51.4], [0.1, 51.4], [0.1, 51.6], [-0.2, 51.4]]
+    shape = {"properties": {"name": "Ash"}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
+    regions = save("areas.geojson", json.dumps({"features": [shape]}))
+    initialise(project, [save(text=WEEKLY)], regions=regions)
+    assert project.config.timezone == "Europe/London"
+    assert project.resolve(project.config.regions.file) == regions
 
 
 def test_weekly_counts_set_the_start_of_the_week(project, save):
@@ -101,8 +111,7 @@ def test_running_again_applies_only_the_options_given(project, save):
 
 def test_a_folder_is_one_source(project, save):
     file = save()
-    initialise(project, [file])
-    add_files(project, [save("weekly.csv", WEEKLY).parent])
+    initialise(project, [save("weekly.csv", WEEKLY).parent])
     add_files(project, [file])
     assert [source.path for source in project.config.sources] == ["../données"]
 

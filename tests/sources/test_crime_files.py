@@ -121,13 +121,13 @@ def incidents(columns):
         "offense_type_id:fine, offense_category_id:broad:type, last_occurrence_date:later, "
         "first_occurrence_date:time:date, geo_x:x, geo_y:y, geo_lon:lon:lon, geo_lat:lat:lat, "
         "district_id:number:region, victim_count:one",
-        "TYPE:broad:type, YEAR:year:year, MONTH:month:month, DAY:dom:day, NEIGHBOURHOOD:area:region",
+        "TYPE:broad:type, YEAR:year:year, MONTH:month:month, DAY:dom:day, HOOD:area:region",
         "X:lon:lon, Y:lat:lat, REPORTDATE:later:reported, OCCURDATE:day:date, "
         "PREMISES_TYPE:premises, MCI_CATEGORY:broad:type, OFFENCE:fine",
         "Year:year:year, Month:month name:month, Day:weekday, Crime:broad:type, Where:pair:point",
         "Tatzeit:time:date, Delikt:foreign:type, Bezirk:area:region",
         "when:day:date, what:broad:type, Victim Age:age, Beat:number:region, Value:code",
-        "Date:day:date, Updated On:time, Offense:code:type, Victim Zone:area, lat:lat:lat, lng:lon:lon",
+        "Date:day:date, Updated On:time, Offense:code:type, lat:lat:lat, lng:lon:lon",
         "Date:day:date, Type:broad:type, Ward:area:region, Severity:code, Case No:id",
     ],
     ids=lambda columns: columns[:24],
@@ -250,6 +250,18 @@ def test_every_row_is_accounted_for(save):
     assert batch.dates_mean == "reported"
 
 
+def test_sheets_add_up_unless_they_count_the_same_dates_again(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "counts.xlsx") as book:
+        early, late = LONG[LONG.Month < "2024"], LONG[LONG.Month >= "2024"]
+        early.set_index(["Area", "Offence", "Month"]).sort_index().to_excel(book, sheet_name="2023")
+        late.rename(columns={"Area": "Zone"}).to_excel(book, sheet_name="2024", index=False)
+        by_city = CITY[:20].assign(City="Rivertown")
+        by_city.to_excel(book, sheet_name="Summary", index=False)
+    batch, rows = read(path)
+    assert cells(rows) == dated("%Y-%m-%d").set_index(["Month", "Area", "Offence"]).Count.to_dict()
+    assert "Summary" in batch.notes[-1]
+
+
 def test_a_police_archive_gives_only_its_crimes(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "archive.zip", "w") as archive:
         archive.writestr("01-street.csv", "Month,LSOA name,Crime type\n2024-01,Ash,Drugs\n")
@@ -281,7 +293,7 @@ def test_a_police_archive_gives_only_its_crimes(tmp_path):
         ("2024-01-01,Theft\n2024-01-02,Theft\n", {}, "no header"),
         ("Dear reader\nthis is a letter\n", {}, "not a table"),
         ("Area,2021,2022\nAsh,1,2\n", {}, "years"),
-        ("Date,Count\n2024-01-01,1\n2024-04-01,1\n2024-07-01,1\n", {}, "3 months apart"),
+        ("Date,Count\n2024-01-01,1\n2024-04-01,1\n2024-07-01,1\n", {}, "91 days apart"),
         (LONG.assign(Count=LONG.Count / 7), {}, "whole numbers"),
         (pd.concat([LONG.assign(Measure="Crimes"), LONG.assign(Measure="Solved")]), {}, "measures"),
         (LONG.assign(Area=LONG.Area.where(LONG.index % 2 == 0)), {}, "pivot table"),

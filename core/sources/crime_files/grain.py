@@ -1,35 +1,47 @@
 """Tell from a file's dates whether they stand for days, weeks or months."""
 
+from collections import Counter
+from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import pairwise
 
 from crimecast.errors import CrimecastError
 from crimecast.periods import Period
 
-_MOST = 0.98
+_NEARLY_ALL = 0.98
+_DAYS_APART = {"day": range(1, 2), "week": range(7, 8), "month": range(26, 36)}
 
 
 def find_grain(rows_by_day: dict[date, int], file_name: str, *, are_counts: bool) -> Period:
-    total = sum(rows_by_day.values())
-
-    def days_where_most_are(position: dict[date, int]) -> list[date]:
-        rows_at: dict[int, int] = {}
-        for day, place in position.items():
-            rows_at[place] = rows_at.get(place, 0) + rows_by_day[day]
-        usual = max(rows_at, key=rows_at.__getitem__)
-        alike = sorted(day for day, place in position.items() if place == usual)
-        return alike if rows_at[usual] >= _MOST * total else []
-
-    months = days_where_most_are({day: day.day for day in rows_by_day}) or days_where_most_are(
-        {day: (day + timedelta(1)).day for day in rows_by_day}
-    )
-    if len(months) >= (2 if are_counts or (months and months[0].day == 1) else 4):
-        steps = [round((later - earlier).days / 30.4) for earlier, later in pairwise(months)]
-        if are_counts and len(steps) > 1 and all(step % 3 == 0 for step in steps):
-            raise CrimecastError(
-                f"The dates in {file_name} are {min(steps)} months apart. "
-                "Give counts by day, week or month."
-            )
+    starts = _alike(rows_by_day, lambda day: "first" if day.day == 1 else day)
+    months = _alike(rows_by_day, lambda day: "last" if (day + timedelta(1)).day == 1 else day.day)
+    weeks = _alike(rows_by_day, date.weekday)
+    # A few incidents can share a weekday by chance, but a table's dates are all chosen.
+    grain: Period = "day"
+    if starts >= 2 or months >= (2 if are_counts else 4):
+        grain = "month"
+    elif weeks >= (2 if are_counts else 5):
+        grain = "week"
+    steps = sorted((later - earlier).days for earlier, later in pairwise(sorted(rows_by_day)))
+    if not are_counts or len(steps) < 2:
+        return grain
+    shortest, longest = steps[len(steps) // 10], steps[-1 - len(steps) // 10]
+    if shortest in _DAYS_APART["month"] and longest in _DAYS_APART["month"]:
         return "month"
-    weeks = days_where_most_are({day: day.weekday() for day in rows_by_day})
-    return "week" if len(weeks) >= (2 if are_counts else 5) else "day"
+    if shortest > _DAYS_APART[grain][-1] and longest - shortest <= shortest / 20:
+        raise CrimecastError(
+            f"The dates in {file_name} are mostly {shortest} days apart. Give counts by day, by "
+            "month, or by weeks that all start on one weekday."
+        )
+    return grain
+
+
+def _alike(rows_by_day: dict[date, int], position: Callable[[date], object]) -> int:
+    """How many dates share the position that nearly every row has. Zero if there is none."""
+    rows_at: Counter[object] = Counter()
+    for day, rows in rows_by_day.items():
+        rows_at[position(day)] += rows
+    [(usual, rows)] = rows_at.most_common(1)
+    if rows < _NEARLY_ALL * rows_at.total():
+        return 0
+    return sum(position(day) == usual for day in rows_by_day)

@@ -65,12 +65,19 @@ def read_crime_file(
 def read_rows(connection: Connection, path: Path, settings: CrimeFile, timezone: str) -> Reading:
     with open_tables(connection, path, settings) as tables:
         chosen = _choose(tables, settings)
-        rows, *more = (_load(table, layout, settings, timezone) for table, layout in chosen)
-    for other in more:
-        connection.execute(f"insert into {rows} from {other}; drop table {other}")
-    table, layout = chosen[0]
-    notes = [note for each, _ in chosen for note in each.notes] + layout.notes
-    notes += left_out([each for each in tables if all(each is not read for read, _ in chosen)])
+        loads = [_load(table, layout, settings, timezone) for table, layout in chosen]
+    (table, layout), rows = chosen[0], loads[0]
+    read = [table]
+    for (other, its_layout), more in zip(chosen[1:], loads[1:], strict=True):
+        names = {"rows": rows, "more": more}
+        [(overlaps,)] = connection.execute(query("reading/overlaps").format(**names)).fetchall()
+        # The same dates under other headings are the same crimes again, as by ward and by borough.
+        if its_layout.columns == layout.columns or not overlaps:
+            connection.execute(f"insert into {rows} from {more}")
+            read.append(other)
+        connection.execute(f"drop table {more}")
+    notes = [note for each in read for note in each.notes] + layout.notes
+    notes += left_out([each for each in tables if each not in read])
     if settings.crs and layout.columns.keys() & {"x", "point"}:
         unproject(connection, rows, settings.crs, path.name)
     if layout.shape != "incidents":

@@ -13,6 +13,7 @@ BLANKS = (
 PADDING = " \0\t\r\n\u00a0\u202f\u200b\ufeff"
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\xad\u200b\u200e\u200f\ufeff]")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
@@ -44,8 +45,7 @@ def tidy_label(cell: str) -> str | None:
 
 def words(name: str) -> list[str]:
     """The words of a heading, in lower case without accents: "OccurDate_2" has three."""
-    letters = unicodedata.normalize("NFKD", name)
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", name))
     return [word.lower() for word in _WORD.findall(plain)]
 
 

@@ -155,10 +155,12 @@ def _settle(name: str, family: Family, orders: list[str], nearby: str | None, wh
 
 
 def _is_unbroken(days: set[date]) -> bool:
-    """Whether these are successive days, weeks or months."""
-    steps = {(later - earlier).days for earlier, later in pairwise(sorted(days))}
-    are_months = all(day.day == 1 for day in days) and steps <= {28, 29, 30, 31}
-    return len(days) >= _SHORTEST_RUN and (steps in ({1}, {7}) or are_months)
+    """Whether these are successive days, weeks or months. A few months may be missing."""
+    steps = [(later - earlier).days for earlier, later in pairwise(sorted(days))]
+    are_months = {day.day for day in days} == {1} and sum(step > 31 for step in steps) < len(
+        days
+    ) / 5
+    return len(days) >= _SHORTEST_RUN and (set(steps) in ({1}, {7}) or are_months)
 
 
 def _are_months(days: Iterable[date]) -> bool:

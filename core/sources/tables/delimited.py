@@ -34,9 +34,8 @@ def read_delimited(file: TextFile) -> list[Part]:
     columns = name_columns(file.name, head[header])
     rows = partial(_rows, file, separator, header, len(columns))
     # DuckDB skips lines, not rows, and knows only UTF-8.
-    is_plain = all(head[:header]) and not any(
-        "\n" in cell or "\r" in cell for row in head[: header + 1] for cell in row
-    )
+    top = "".join(cell for row in head[: header + 1] for cell in row)
+    is_plain = all(head[:header]) and not re.search(r'["\r\n]', top)
     scan = Scan(
         query("reading/scan_csv"),
         {
@@ -98,6 +97,7 @@ def _fit(lines: list[str], separator: str) -> tuple[bool, int, int]:
 def _rows(file: TextFile, separator: str, header: int, width: int) -> Iterator[Row]:
     reader = csv.reader(file.lines(), delimiter=separator, skipinitialspace=True, strict=True)
     overlong_line, line = None, 0
+    short_rows, row = 0, list[str]()
     try:
         for row in islice(reader, header + 1, None):
             line = reader.line_num
@@ -112,12 +112,18 @@ def _rows(file: TextFile, separator: str, header: int, width: int) -> Iterator[R
             if len(row) == width:
                 yield row
             elif any(map(str.strip, row)):
+                short_rows += len(row) < width
                 yield (row + [""] * width)[:width]
     except csv.Error as error:
         raise CrimecastError(
             f"{file.name} has a stray or unclosed quotation mark after line {line or header + 1}. "
             "Correct it, or export the file again."
         ) from error
+    if short_rows == 1 and 1 < len(row) < width and re.fullmatch(r"\S*\d[\d\s:APM]*", row[0]):
+        raise CrimecastError(
+            f"{file.name} is cut short: its last line has {len(row)} of {width} cells. "
+            "Download or export it again."
+        )
 
 
 def _too_many_cells(name: str, line: int, width: int) -> CrimecastError:

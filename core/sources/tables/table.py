@@ -26,7 +26,7 @@ from crimecast.sql import query
 HEADING, CELL = "(heading)", "(cell)"
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     connection: Connection
     name: str
@@ -37,6 +37,9 @@ class Table:
     def __post_init__(self) -> None:
         self.columns = self.parts[0].columns
         self.notes = list(dict.fromkeys(note for part in self.parts for note in part.notes))
+        if len(self.parts) > 1:
+            first, *_, last = (part.name for part in self.parts)
+            self.notes.append(f"{len(self.parts)} parts were read as one, '{first}' to '{last}'.")
 
     @cached_property
     def sample(self) -> dict[str, list[str | None]]:

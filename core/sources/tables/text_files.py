@@ -52,7 +52,7 @@ class TextFile:
     def _undecodable(self) -> CrimecastError:
         return CrimecastError(
             f"{self.name} is not a table, or not {self.encoding} text throughout. "
-            'Save it as UTF-8, or set `encoding`, such as "cp1252", beside its path in the settings.'
+            'Save it as UTF-8, or set `encoding`, such as "cp1252", in crimecast.toml.'
         )
 
 

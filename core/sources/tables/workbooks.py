@@ -13,11 +13,12 @@ from crimecast.sources.tables.parts import SAMPLE_ROWS, Part, find_header, name_
 
 def read_workbook(name: str, path: Path) -> list[Part]:
     limits.check_size(name, path.stat().st_size, limits.MAX_IN_MEMORY_BYTES)
+    has_merges = not name.lower().endswith(".ods")  # calamine cannot tell them there
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
             sheets = [
-                _read_sheet(workbook.get_sheet_by_name(sheet.name))
+                _read_sheet(workbook.get_sheet_by_name(sheet.name, load_merged_cells=has_merges))
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             ]
