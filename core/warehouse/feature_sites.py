@@ -6,6 +6,7 @@ import shapely
 
 from crimecast.config.features import FeatureTable, active_sources
 from crimecast.project import Project
+from crimecast.sources.boundaries import label_key
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.warehouse.placing import Placer, open_placer
@@ -13,7 +14,7 @@ from crimecast.warehouse.placing import Placer, open_placer
 
 def district_key(name: str) -> str:
     """Stands for every region in a district. Which those are is decided from training data."""
-    return f"district:{name.strip().casefold().lstrip('0')}"
+    return f"district:{label_key(name)}"
 
 
 def region_outlines(connection: Connection) -> pd.Series:

@@ -21,7 +21,7 @@ from crimecast.project import Project
 from crimecast.sources.database import Connection
 from crimecast.sources.features.catalogue import PARTS
 from crimecast.sources.features.context import Context
-from crimecast.sources.features.observations import Part, Window
+from crimecast.sources.features.observations import GRAINS, Part, Window
 from crimecast.sources.keys import scrub
 from crimecast.sql import query
 from crimecast.warehouse.connection import open_warehouse
@@ -168,7 +168,8 @@ def _cautions(source: FeatureSource, project: Project) -> Iterator[str]:
 
 
 def _shortcomings(parts: list[StoredPart], last_day: date | None, due: date) -> Iterator[str]:
-    if last_day and last_day < due - _DAY:
+    step = GRAINS[next((part.grain for part in parts if part.grain), "day")]
+    if last_day and (last_day + _DAY + step).date() <= due:
         yield f"Its data ends on {last_day}, so its features are missing from the latest forecast."
     if superseded := sum(part.rows_superseded for part in parts):
         yield f"{superseded:,} rows gave way to data for the same days that ends later."

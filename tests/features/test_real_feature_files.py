@@ -126,6 +126,7 @@ def test_complaints(city, shared_data):
     )
     assert ledger(load) == (5999, 5999, 0, 0)
     assert dates(city) == ("2020-02-02", "2020-12-22")  # when they were reported
+    assert load.last_day == date(2020, 2, 6)  # the late reports after it are no whole days
     assert totals(city, OUTSIDE) == {}
     assert totals(city)["theft complaints"] > 1168
     assert totals(city)["disorder complaints"] > 976

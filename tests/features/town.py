@@ -78,7 +78,7 @@ class Town:
 
     def load(self, entry, **options):
         [load] = self.ingest(entry, **options)
-        assert load.error is None
+        assert load.error is None, load.error
         return load
 
     def features(self, period="day", start=FIRST, periods=90, regions=None):

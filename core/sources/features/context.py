@@ -48,10 +48,17 @@ class Context:
         self, settings: Source, read: Callable[[Path], Observations], *more: object
     ) -> Iterator[Part]:
         """A part for each of a source's files. `more` is whatever else decides how they read."""
+
+        def read_some(file: Path) -> Observations:
+            if (found := read(file)).rows.empty:
+                raise CrimecastError(f"{file.name} has no row that can be used. Export it again.")
+            return found
+
         folder = self.project.resolve(settings.path or "")
         for file in self.files(settings.path or ""):
             name = file.name if file == folder else file.relative_to(folder).as_posix()
-            yield Part(name, self.digest(settings, content_digest(file), more), partial(read, file))
+            digest = self.digest(settings, content_digest(file), more)
+            yield Part(name, digest, partial(read_some, file))
 
     def months(self, settings: Source, earliest: date = date.min) -> list[Window]:
         """The calendar months to fetch, newest first, since a forecast needs those most."""

@@ -16,6 +16,7 @@ from crimecast.sources.connectors import soda
 from crimecast.sources.crime_files.reading import read_rows
 from crimecast.sources.database import Connection
 from crimecast.sources.features.context import Context
+from crimecast.sources.features.coverage import covered_days
 from crimecast.sources.features.events import month_first, total_events
 from crimecast.sources.features.observations import Observations, Part, Window
 from crimecast.sources.http import ServiceError
@@ -73,6 +74,14 @@ def _read_file(
         connection.execute(f"alter table {read.rows} rename to raw")
         connection.execute(query("features/labelled_file"))
         found = _total(connection, labelling)
+        occurred = connection.execute(query("features/occurrence_days")).df().set_index("date")
+    # A file chosen by date of offence has a thin tail of late reports, which covers nothing.
+    overlaps = (
+        (max(start, reported[0]), min(end, reported[1]))
+        for start, end in covered_days(occurred["events"])
+        for reported in found.coverage
+    )
+    found.coverage = [(start, end) for start, end in overlaps if start < end]
     found.notes = read.notes
     return found
 

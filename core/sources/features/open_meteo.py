@@ -37,7 +37,7 @@ VARIABLES = (*_DAILY, "precipitation_hours", "daylight_duration", "shortwave_rad
 
 _EARLIEST = date(1940, 1, 1)
 _REVISED_FOR = timedelta(days=7)  # the reanalysis replaces first estimates after five days
-_CALLS_PER_SECOND = 0.7  # a month counts as 6.4 calls, and the free limit is 5,000 an hour
+_CALLS_PER_SECOND = 1.4  # a month counts as 6.4 calls, and the free limit is 600 a minute
 _HOURS_IN_SHORTEST_DAY = 23
 _DAY = timedelta(days=1)
 

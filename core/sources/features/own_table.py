@@ -38,7 +38,7 @@ def _read(settings: FeatureTable, context: Context, path: Path) -> Observations:
     rows_read = len(rows)
     rows = rows.rename(columns={name: place for place, name in enumerate(numbers)})
     if "year" in rows:
-        rows["date"] = pd.to_datetime(rows.pop("year").astype("Int64"), format="%Y")
+        rows["date"] = pd.to_datetime(rows.pop("year").astype("Int64").astype("str"), format="%Y")
     key_names = [key for key in KEYS if key in rows]
     rows = rows.dropna(subset=key_names)
     grain = None
@@ -127,4 +127,4 @@ def _grain(dates: pd.Series) -> Grain:
         return "quarter"
     if days.is_month_start.all() or days.is_month_end.all():
         return "month"
-    return "week" if days.dayofweek.nunique() == 1 else "day"
+    return "week" if days.day_of_week.nunique() == 1 else "day"
