@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.cities import new_york
 from benchmarks.forecast_simulation import simulated_city
+from crimecast.arrays import Floats
 from crimecast.evaluation.alerts import alerts
 from crimecast.evaluation.joint import ALL_TYPES
 from crimecast.models import ccc_count
@@ -41,9 +42,8 @@ def main() -> None:
         trials = [
             (np.digitize(usual, list(SIZES.values())) == band) & (surges == s) for s in SURGES
         ]
-        print(
-            f"| {label} | {' | '.join(f'{hits[each].mean():.0%} of {each.sum()}' for each in trials)} |"
-        )
+        power = " | ".join(f"{hits[each].mean():.0%} of {each.sum()}" for each in trials)
+        print(f"| {label} | {power} |")
 
     panel = new_york(None)
     panel = replace(panel, regions=replace(panel.regions, districts=None))
@@ -59,7 +59,7 @@ def main() -> None:
 
 def _plant(
     panel: Panel,
-    rates: np.ndarray,
+    rates: Floats,
     forecast: Forecast,
     origin: int,
     surge: float,

@@ -22,7 +22,7 @@ Method = Callable[[Panel, Ints, Ints], Floats]
 
 FIRST_DAY = date(2015, 1, 1)
 BLOCK = {"day": 14, "week": 4}
-SAMPLED_REGIONS = 8  # for the peers that fit each series alone
+SAMPLED_REGIONS = 6  # for the peers that fit each series alone
 
 
 def ours(panel: Panel, origins: Ints, horizons: Ints, **switches: bool) -> Floats:
@@ -83,7 +83,7 @@ def main() -> None:
         ),
     }
     print(
-        "| Regions and horizons | ccc-count's skill | LightGBM's | Ratio | Deviance saved on LightGBM"
+        "| Regions, horizons | ccc-count's skill | LightGBM's | Ratio | Deviance saved on it"
         " | Seconds: ccc-count, LightGBM |\n|---|---|---|---|---|---|"
     )
     means = {name: _against_trees(name, contest) for name, contest in contests.items()}
