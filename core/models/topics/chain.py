@@ -13,18 +13,17 @@ from threadpoolctl import threadpool_limits
 from crimecast.arrays import Floats
 from crimecast.errors import CrimecastError
 from crimecast.models.topics import dynamics as continuous
+from crimecast.models.topics import formation
 from crimecast.models.topics import words as text
 from crimecast.models.topics.data import TopicData
 from crimecast.models.topics.draws import Record, empty_record
 from crimecast.models.topics.settings import Settings
 from crimecast.progress import Progress, silent
 
-# Stages of warm-up, as fractions of it. Topics form first; the counts, which would otherwise fix
-# the timelines before the topics meant anything, are then phased in.
-ROUTES_OPEN = 0.02
-TIMELINES_MOVE = 0.1
-SMOOTHNESS_MOVES = 0.15
-COUNTS_IN_FULL = 0.4
+# Stages of the warm-up that follows topic formation, as fractions of it. The counts are phased in,
+# or they would fix the timelines before the text had a say.
+COUNTS_IN_FULL = 0.5
+SMOOTHNESS_MOVES = 0.1
 FIRST_COUNT_WEIGHT = 0.001
 
 SWEEPS_BETWEEN_REINDEXING = 10
@@ -52,9 +51,8 @@ def start_chain(data: TopicData, settings: Settings, index: int = 0) -> Chain:
     if settings.uses_text:
         if data.corpus is None:
             raise CrimecastError(f"Prepare the data with the {settings.model} model's settings.")
-        labels = random.integers(settings.topics, size=data.corpus.tokens)
-        words = text.words_from_labels(data.corpus, labels, settings.topics)
-        activity = min(0.5, 5 / settings.topics)
+        words = formation.start_words(data.corpus, settings, random)
+        activity = formation.starting_activity(settings.topics)
     dynamics, tuning = continuous.start_dynamics(data, settings.topics, activity, random)
     record = empty_record(*data.counts.shape, settings.topics)
     chain = Chain(settings, index, data.fingerprint, 0, words, dynamics, tuning, record)
@@ -72,7 +70,12 @@ def advance(data: TopicData, chain: Chain, sweeps: int, progress: Progress = sil
         for done in range(1, sweeps + 1):
             # A stream for each sweep makes the result independent of how sweeps are cut into rounds.
             random = _generator(chain.settings, chain.index, chain.sweeps + 1)
-            if chain.settings.model == "two-step":
+            if _stage(chain) < 0:
+                assert data.corpus is not None and chain.words is not None
+                chain.words = formation.sweep(
+                    data.corpus, chain.words, chain.settings, chain.sweeps, random
+                )
+            elif chain.settings.model == "two-step":
                 _two_step_sweep(data, chain, random)
             else:
                 _joint_sweep(data, chain, random)
@@ -84,8 +87,6 @@ def advance(data: TopicData, chain: Chain, sweeps: int, progress: Progress = sil
 def _joint_sweep(data: TopicData, chain: Chain, random: np.random.Generator) -> None:
     stage, dynamics = _stage(chain), chain.dynamics
     evidence = _sweep_text(data, chain, random)
-    if chain.words is not None and stage < TIMELINES_MOVE:
-        return
     count_weight = FIRST_COUNT_WEIGHT ** max(0.0, 1 - stage / COUNTS_IN_FULL)
     _move_timelines(data, chain, evidence, count_weight, random)
     continuous.update_weight_rates(dynamics, data, random)
@@ -101,17 +102,14 @@ def _two_step_sweep(data: TopicData, chain: Chain, random: np.random.Generator) 
     """Warm-up is the first step: the text alone, its second half averaged into fixed shares."""
     assert chain.fixed_shares is not None and chain.second_tuning is not None
     stage, dynamics = _stage(chain), chain.dynamics
-    first_kept = chain.settings.warmup // 2
+    first_kept = (formation.length(chain.settings) + chain.settings.warmup) // 2
     if stage < 1 or chain.sweeps == 0:
         evidence = _sweep_text(data, chain, random)
-        if stage >= TIMELINES_MOVE:
-            _move_timelines(data, chain, evidence, 0.0, random)
+        _move_timelines(data, chain, evidence, 0.0, random)
         averaged = max(1, chain.sweeps - first_kept + 1)
         chain.fixed_shares += (dynamics.shares - chain.fixed_shares) / averaged
         if chain.sweeps >= first_kept:
             _record_topics(data, chain, first_kept)
-    if stage < TIMELINES_MOVE:
-        return
     regression = replace(dynamics, log_activity=np.log(chain.fixed_shares.clip(1e-100)))
     no_text = text.TextEvidence.none(*chain.fixed_shares.shape)
     target = continuous.conditional_target(data, regression, no_text, 1.0)
@@ -131,10 +129,9 @@ def _two_step_sweep(data: TopicData, chain: Chain, random: np.random.Generator) 
 def _sweep_text(data: TopicData, chain: Chain, random: np.random.Generator) -> text.TextEvidence:
     if chain.words is None or data.corpus is None:
         return text.TextEvidence.none(*chain.dynamics.log_activity.shape)
-    # Lists shrink quickly while topics are forming.
-    if chain.sweeps % SWEEPS_BETWEEN_REINDEXING == 0 or chain.sweeps < SWEEPS_BETWEEN_REINDEXING:
+    if chain.sweeps % SWEEPS_BETWEEN_REINDEXING == 0:
         text.reindex(data.corpus, chain.words)
-    extra_routes = chain.settings.extra_routes and _stage(chain) >= ROUTES_OPEN
+    extra_routes = chain.settings.extra_routes
     evidence, route_tokens = text.sweep(
         data.corpus, chain.words, chain.dynamics.activity, data.priors, extra_routes, random
     )
@@ -187,13 +184,14 @@ def _record_counts(data: TopicData, record: Record, shares: Floats, weights: Flo
 
 
 def _stage(chain: Chain) -> float:
-    """How much of warm-up is done; 1 or more once it is over."""
-    return chain.sweeps / chain.settings.warmup if chain.settings.warmup else 1.0
+    """Negative while topics form, then rising from 0 to reach 1 when warm-up is over."""
+    formed, warmup = formation.length(chain.settings), chain.settings.warmup
+    return (chain.sweeps - formed) / (warmup - formed) if warmup else 1.0
 
 
 def _learning_gain(chain: Chain) -> float:
     """Large while the target is still changing, then small enough to average out the noise."""
-    settled_sweeps = max(0.0, chain.sweeps - COUNTS_IN_FULL * chain.settings.warmup)
+    settled_sweeps = max(0.0, _stage(chain) - COUNTS_IN_FULL) * chain.settings.warmup
     return 0.5 / (1 + settled_sweeps / 20)
 
 

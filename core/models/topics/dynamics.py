@@ -19,7 +19,9 @@ from crimecast.models.topics.settings import Priors
 from crimecast.models.topics.words import TextEvidence
 
 LEAPFROG_STEPS = 24
-TARGET_ACCEPTANCE = 0.75
+TARGET_ACCEPTANCE = 0.8
+PERSISTENCE = 0.0  # of momentum, from one trajectory to the next
+THRESHOLD_DRIFT = 0.06
 RESCALED_TOPICS = 32  # each costs a pass over the counts
 STARTING_SMOOTHNESS = 50.0
 
@@ -32,7 +34,6 @@ class Dynamics:
     smoothness_shape: float  # a0
     smoothness_rate: float  # b0
     region_rates: Floats  # (region,) a
-    topic_rates: Floats  # (topic,) c
 
     @property
     def activity(self) -> Floats:
@@ -49,8 +50,11 @@ class Dynamics:
 
 @dataclass
 class Tuning:
-    """What warm-up learns about the posterior's shape. It is fixed afterwards."""
+    """The sampler's own state. Warm-up learns the step and curvatures, which then stay fixed."""
 
+    activity_momentum: Floats  # (period, topic), whitened
+    weight_momentum: Floats  # (topic, region)
+    threshold: float  # uniform on (−1, 1); its size is what a trajectory must beat
     step: float
     activity_curvature: Floats  # (period, topic), from the counts
     weight_curvature: Floats  # (topic, region)
@@ -85,9 +89,15 @@ def start_dynamics(
         smoothness_shape=1.0,
         smoothness_rate=1 / STARTING_SMOOTHNESS,
         region_rates=1 / data.region_scales,
-        topic_rates=np.ones(topics),
     )
-    tuning = Tuning(0.05, np.zeros((periods, topics)), np.zeros((topics, regions)))
+    tuning = Tuning(
+        activity_momentum=random.standard_normal((periods, topics)),
+        weight_momentum=random.standard_normal((topics, regions)),
+        threshold=random.uniform(-1, 1),
+        step=0.05,
+        activity_curvature=np.zeros((periods, topics)),
+        weight_curvature=np.zeros((topics, regions)),
+    )
     tuning.learn_curvature(data, dynamics.shares, dynamics.weights, 1.0)
     return dynamics, tuning
 
@@ -98,9 +108,10 @@ def conditional_target(
     tables, exposure = evidence.tables.copy(), evidence.exposure.copy()
     tables[0] += data.priors.first_activity[0]
     exposure[0] += data.priors.first_activity[1]
-    weight_rates = np.outer(dynamics.topic_rates, dynamics.region_rates)
     cell_weights = data.observed * float(count_weight)
-    return Target(data.counts, cell_weights, tables, exposure, dynamics.smoothness, weight_rates)
+    return Target(
+        data.counts, cell_weights, tables, exposure, dynamics.smoothness, dynamics.region_rates
+    )
 
 
 def hamiltonian_move(
@@ -118,10 +129,16 @@ def hamiltonian_move(
     swings and quick wiggles move at the same pace. It depends only on what the move holds still.
     """
     count_weight = target.cell_weights.max()
+    persistence = PERSISTENCE
     curvature = target.tables + count_weight * tuning.activity_curvature
     links, inverse_pivots = factor_mass(curvature, target.smoothness + 1)
     log_activity, log_weights = dynamics.log_activity.copy(), dynamics.log_weights.copy()
-    momenta = random.standard_normal(log_activity.shape), random.standard_normal(log_weights.shape)
+    refreshed = [
+        persistence * momentum
+        + (1 - persistence**2) ** 0.5 * random.standard_normal(momentum.shape)
+        for momentum in (tuning.activity_momentum, tuning.weight_momentum)
+    ]
+    momenta = refreshed[0].copy(), refreshed[1].copy()
     energy_before = sum(np.vdot(momentum, momentum) for momentum in momenta) / 2
     density_gain = leapfrog(
         log_activity,
@@ -137,10 +154,17 @@ def hamiltonian_move(
     with np.errstate(over="ignore", invalid="ignore"):
         energy_after = sum(np.vdot(momentum, momentum) for momentum in momenta) / 2
         log_ratio = density_gain + energy_before - energy_after
-    acceptance = float(np.exp(min(log_ratio, 0))) if np.isfinite(log_ratio) else 0.0
-    if random.random() < acceptance:
+    ratio = float(np.exp(min(log_ratio, LOG_LIMIT))) if np.isfinite(log_ratio) else 0.0
+    # A rejection reverses the momentum. A threshold that drifts, where one drawn afresh would not,
+    # bunches rejections together and leaves long runs in one direction (Neal, 2020).
+    tuning.threshold = (tuning.threshold + 1 + THRESHOLD_DRIFT * random.uniform(0.5, 1.5)) % 2 - 1
+    if abs(tuning.threshold) < ratio:
         dynamics.log_activity, dynamics.log_weights = log_activity, log_weights
-    return acceptance
+        tuning.activity_momentum, tuning.weight_momentum = momenta
+        tuning.threshold /= ratio
+    else:
+        tuning.activity_momentum, tuning.weight_momentum = -refreshed[0], -refreshed[1]
+    return min(ratio, 1.0)
 
 
 def update_smoothness(
@@ -184,13 +208,6 @@ def update_smoothness(
 
 
 def update_weight_rates(dynamics: Dynamics, data: TopicData, random: np.random.Generator) -> None:
-    weights = dynamics.weights
-    topics, regions = weights.shape
     shape, rate = data.priors.region_rate
-    dynamics.region_rates = random.gamma(
-        shape + topics, 1 / (rate * data.region_scales + dynamics.topic_rates @ weights)
-    )
-    shape, rate = data.priors.topic_rate
-    dynamics.topic_rates = random.gamma(
-        shape + regions, 1 / (rate + weights @ dynamics.region_rates)
-    )
+    totals = rate * data.region_scales + dynamics.weights.sum(axis=0)
+    dynamics.region_rates = random.gamma(shape + len(dynamics.log_weights), 1 / totals)

@@ -19,7 +19,7 @@ class Target(NamedTuple):
     tables: Floats  # (period, topic), with the first period's prior shape added
     exposure: Floats  # (period,), with the first period's prior rate added
     smoothness: Floats  # (topic,)
-    weight_rates: Floats  # (topic, region)
+    region_rates: Floats  # (region,)
 
 
 @kernel(inline="always", **FAST)
@@ -47,7 +47,7 @@ def log_density(
     needs_value: bool,
 ) -> float:
     """Fill in the gradients and the shares. The value is complete only if asked for."""
-    counts, cell_weights, tables, exposure, smoothness, weight_rates = target
+    counts, cell_weights, tables, exposure, smoothness, region_rates = target
     periods, topics = log_activity.shape
     regions = counts.shape[1]
     value = 0.0
@@ -85,7 +85,7 @@ def log_density(
 
     for topic in range(topics):
         for region in range(regions):
-            weight, rate = weights[topic, region], weight_rates[topic, region]
+            weight, rate = weights[topic, region], region_rates[region]
             value += log_weights[topic, region] - rate * weight
             weight_gradient[topic, region] = 1 + weight * (weight_gradient[topic, region] - rate)
     pull_back, pull_on = np.zeros(topics), np.zeros(topics)

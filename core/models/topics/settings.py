@@ -69,4 +69,3 @@ class Priors:
     smoothness_shape: tuple[float, float] = (2.0, 1.0)  # a0
     smoothness_rate: tuple[float, float] = (1.0, 10.0)  # b0
     region_rate: tuple[float, float] = (1.0, 1.0)  # a, in units of one over the region's mean
-    topic_rate: tuple[float, float] = (2.0, 2.0)  # c
