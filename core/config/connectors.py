@@ -97,7 +97,7 @@ class Fields(Section):
 
 class IncidentFeedSettings(FeedSettings):
     columns: Fields
-    only: dict[str, Annotated[Labels, Field(min_length=1)]] = {}
+    only: dict[str, Annotated[Labels, Field(min_length=1)]] = Field(default_factory=dict)
     """Fetch only rows in which each of these fields has one of the values given."""
     provisional_days: NonNegativeInt = 7
 
@@ -176,10 +176,10 @@ class Guardian(Section):
     url: Url = "https://content.guardianapis.com"
     key_env: EnvName = "GUARDIAN_API_KEY"
     """The environment variable that holds your own key."""
-    tag: str = "(uk/ukcrime|uk/knifecrime),uk/london,-tone/comment"
+    tag: str = "(uk/ukcrime|uk/knifecrime),-tone/comment,-tone/letters"
     """In the Guardian's syntax: a comma is "and", a bar is "or", a minus sign is "not"."""
     section: str = "uk-news|uk|world"
-    query: str = ""
+    query: str = "London"
     """Words that articles must match. Bare words are joined by "or"."""
     calls_per_second: float = Field(1, gt=0)
     calls_per_day: PositiveInt = 500

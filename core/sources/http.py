@@ -135,7 +135,8 @@ class HttpClient:
                 sleep(max(wait, 2**attempt))
         # Raised out here so that nothing is chained to it: requests' errors quote the key.
         raise ServiceError(
-            f"{self.service} gave no usable answer at {request.url} (tries: {attempt}): {problem}. "
+            f"{self.service} gave no usable answer at {request.url} (tries: {attempt}): "
+            f"{scrub(problem)[:500]}. "
             "Check the address and the network, or try again later.",
             status,
         )

@@ -3,9 +3,8 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 from filelock import FileLock
@@ -88,7 +87,7 @@ class _Fetch:
             rows = connection.execute(query("fetching/windows"), self._name).fetchall()
         held = {key: _Held(*row) for key, *row in rows}
 
-        today = datetime.now(ZoneInfo(self.project.config.timezone)).date()
+        today = self.project.config.today()
         survey = self.feed.survey(*wanted_days(self.source, today))
         offered = self._without_eroded_day(survey.windows, held)
         wanted = self._until(offered)
@@ -130,12 +129,11 @@ class _Fetch:
     def _is_due(self, window: Window, held: _Held | None, stamp: str, recent: bool) -> bool:
         if held is None or held.settings != self._settings or self._is_backfilled(window):
             return True
+        if not window.whole and window.end > held.end:
+            return True
         if window.lacks_late_reports:
             return False  # what we hold was fetched while they could still be had
-        grown = not window.whole and window.end > held.end
-        return (
-            grown or held.signature != _digest(window.signature) or (recent and held.stamp != stamp)
-        )
+        return held.signature != _digest(window.signature) or (recent and held.stamp != stamp)
 
     def _is_backfilled(self, window: Window) -> bool:
         return bool(

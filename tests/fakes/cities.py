@@ -14,11 +14,14 @@ from crimecast.warehouse.connection import open_warehouse
 from crimecast.warehouse.counts import rebuild_counts
 from crimecast.warehouse.fetching import fetch_crimes
 from tests.fakes.london_datastore import HISTORICAL, RECENT, FakeDatastore, borough_table
+from tests.fakes.open_meteo import FakeOpenMeteo
+from tests.fakes.overpass import FakeOverpass
 from tests.fakes.server import FakeService
 from tests.fakes.socrata import FakeSocrata
 
 FELONIES = [101, 104, 105, 106, 107, 109, 110]
 PETIT_LARCENY = 341
+NEW_YORK = (40.75, -73.92)
 
 
 def incidents(first_day, last_day, per_day=10, centre=(41.88, -87.68), seed=0):
@@ -40,7 +43,7 @@ def incidents(first_day, last_day, per_day=10, centre=(41.88, -87.68), seed=0):
 
 def complaints(first_day, last_day, per_day=20):
     """Rows in NYPD's layout. A tenth are reported up to three weeks late."""
-    rows = incidents(first_day, last_day, per_day, centre=(40.75, -73.92))
+    rows = incidents(first_day, last_day, per_day, centre=NEW_YORK)
     rng = np.random.default_rng(1)
     delays = rng.integers(1, 22, len(rows)) * (rng.random(len(rows)) < 0.1)
     occurred = rows.pop("date").dt.normalize()
@@ -82,9 +85,30 @@ def preset_city(folder, preset, serve, last_day=None, days=150, features=True):
     serve(portal)
     settings = tomlkit.parse(preset_text(preset)).unwrap()
     settings["sources"][0]["url"] = portal.url
-    if not features:
-        del settings["features"]
+    settings["features"] = settings["features"] if features else []
+    for source in settings["features"]:
+        source["url"] = serve(_feature_service(source, rows, first_day, last_day)).url
     return FakeCity(write_project(folder, **settings), portal, rows)
+
+
+def _feature_service(source, crimes, first_day, last_day):
+    if source["kind"] == "weather":
+        return FakeOpenMeteo()
+    if source["kind"] == "places":
+        points = enumerate(crimes[["latitude", "longitude"]].head(40).to_numpy().tolist())
+        tags = [{"amenity": "bar"}, {"shop": "bakery"}]
+        return FakeOverpass(
+            {"type": "node", "id": n, "lat": lat, "lon": lon, "tags": tags[n % 2]}
+            for n, (lat, lon) in points
+        )
+    requests = incidents(first_day, last_day, centre=NEW_YORK, seed=2).rename(
+        columns={"date": "created_date", "primary_type": "complaint_type"}
+    )
+    requests["complaint_type"] = "Noise"
+    earlier, later = source["datasets"]
+    return FakeSocrata(
+        {earlier: requests.assign(created_date=pd.Timestamp("2019-12-31")), later: requests}
+    )
 
 
 def write_project(folder, **settings):

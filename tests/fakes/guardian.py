@@ -54,6 +54,7 @@ class FakeGuardian(FakeService):
 def _matches(article, params):
     return (
         params["from-date"] <= article["webPublicationDate"][:10] <= params["to-date"]
+        and params.get("q", "").lower() in str(article).lower()
         and _satisfies(article["tags"], params.get("tag"))
         and _satisfies([article["sectionId"]], params.get("section"))
     )

@@ -65,21 +65,19 @@ def test_passing_faults_inside_a_200_are_retried(project_with, server):
     assert not faults
 
 
-@pytest.mark.parametrize(
-    ("fault", "message"),
-    [
-        (error(400, "Unable to complete operation."), "Unable to complete"),
-        (lambda reply: Reply({"features": reply.body["features"]}), "but sent 70"),
-        (Reply({"features": [], "exceededTransferLimit": True}), "but sent 0"),
-    ],
-)
-def test_lasting_faults_leave_the_counts_alone(project_with, server, fault, message):
+def test_lasting_faults_leave_the_counts_alone(project_with, server):
     project = project_with()
-    before = fetched_totals(project)
-    server.intercept = lambda request: fault if asks_for_rows(request) else None
-    with pytest.raises(CrimecastError, match=message):
-        fetch_crimes(project, None, (date(2024, 3, 1), date(2024, 4, 1)))
-    assert totals(project) == before
+    fetch_crimes(project)
+    faults = {
+        "Unable to complete": error(400, "Unable to complete operation."),
+        "but sent 70": lambda reply: Reply({"features": reply.body["features"]}),
+        "but sent 0": Reply({"features": [], "exceededTransferLimit": True}),
+    }
+    for message, fault in faults.items():
+        server.intercept = lambda request, fault=fault: asks_for_rows(request) and fault
+        with pytest.raises(CrimecastError, match=message):
+            fetch_crimes(project, None, (date(2024, 3, 1), date(2024, 4, 1)))
+    assert totals(project) == totals_of(server.rows["OCC_DATE"])
 
 
 def test_an_old_deletion_is_found_and_a_stub_of_a_day_is_left(project_with, server):

@@ -87,3 +87,12 @@ def test_an_outage_is_not_split_for_ever(tmp_path, site, source):
     with pytest.raises(CrimecastError, match="HTTP 503"):
         fetch_crimes(write_project(tmp_path, sources=[source]))
     assert len(site.requests) < 20
+
+
+def test_a_renamed_field_is_named(tmp_path, site, source):
+    def rename(reply):
+        return Reply(reply.content().replace(b"latitude", b"lat"), reply.status)
+
+    site.intercept = lambda request: rename
+    with pytest.raises(CrimecastError, match="no longer sends the field 'latitude'"):
+        fetch_crimes(write_project(tmp_path, sources=[source]))

@@ -8,6 +8,7 @@ import pytest
 from crimecast.config.document import parse_config
 from crimecast.config.presets import PRESETS, preset_text
 from crimecast.errors import CrimecastError
+from crimecast.warehouse.features import ingest_features
 from crimecast.warehouse.fetching import fetch_crimes
 from tests.fakes.cities import (
     FELONIES,
@@ -91,3 +92,10 @@ def test_london_counts_violence_by_borough_and_month(tmp_path, serve):
     camden = city.rows.query("BOCU == 'Camden' and Group != 'BURGLARY'")["202406"].sum()
     june = table[(table["date"] == pd.Timestamp("2024-06-01")) & (table["region"] == "Camden")]
     assert june["count"].tolist() == [camden]
+
+
+def test_nyc_s_features_all_load(tmp_path, serve):
+    project = preset_city(tmp_path, "nyc", serve, LAST_DAY, days=30).project
+    fetched_totals(project)
+    loads = ingest_features(project, LAST_DAY, None)
+    assert [(load.error, load.rows_loaded > 0) for load in loads] == [(None, True)] * 3

@@ -113,22 +113,18 @@ def test_until_is_inclusive_and_a_backfill_ignores_the_cursor(project_with, port
     assert months_fetched(portal) == ["2024-01"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "message"),
-    [
-        (cut_off_silently, "cut off"),
-        (Reply({"error": True, "message": "query timed out"}), "timed out"),
-        (Reply([]), "counts 290 rows"),
-        (lambda reply: Reply(reply.body[:-1] + reply.body[:1]), "sent 289"),
-    ],
-)
-def test_a_failed_window_is_not_counted_and_the_next_run_resumes(
-    project_with, portal, fault, message
-):
+def test_a_failed_window_is_not_counted_and_the_next_run_resumes(project_with, portal):
     project = project_with()
-    portal.intercept = lambda request: fault if asks_for_rows(request, "2024-02") else None
-    with pytest.raises(CrimecastError, match=message):
-        fetch_crimes(project)
+    faults = {
+        "cut off": cut_off_silently,
+        "timed out": Reply({"error": True, "message": "query timed out"}),
+        "counts 290 rows": Reply([]),
+        "sent 289": lambda reply: Reply(reply.body[:-1] + reply.body[:1]),
+    }
+    for message, fault in faults.items():
+        portal.intercept = lambda request, fault=fault: asks_for_rows(request, "2024-02") and fault
+        with pytest.raises(CrimecastError, match=message):
+            fetch_crimes(project)
     assert max(totals(project)) == date(2024, 1, 31)
     months_fetched(portal)
     portal.intercept = lambda request: None
@@ -136,29 +132,21 @@ def test_a_failed_window_is_not_counted_and_the_next_run_resumes(
     assert months_fetched(portal) == ["2024-02", "2024-03"]
 
 
-@pytest.mark.parametrize(
-    ("spoil", "message"),
-    [
-        (lambda rows: rows.rename(columns={"latitude": "lat"}), "latitude"),
-        (lambda rows: rows.assign(primary_type=None), "blank in every row"),
-        (lambda rows: rows.iloc[::3], "earlier rows were kept"),
-        (lambda rows: rows.iloc[:0], "no rows"),
-    ],
-)
-def test_a_broken_feed_leaves_the_counts_alone(project_with, portal, spoil, message):
-    project = project_with()
-    before = fetched_totals(project)
-    portal.datasets[ID] = spoil(portal.datasets[ID])
-    portal.updated_at = "2026-01-02T00:00:00.000Z"
-    with pytest.raises(CrimecastError, match=message):
-        fetch_crimes(project)
-    assert totals(project) == before
-
-
-def test_a_backfill_accepts_a_real_fall(project_with, portal):
-    project = project_with()
+def test_a_broken_feed_leaves_the_counts_alone_until_a_backfill_accepts_it(project_with, portal):
+    project, whole = project_with(), portal.datasets[ID]
     fetch_crimes(project)
-    rows = portal.datasets[ID] = portal.datasets[ID].iloc[::3]
+    portal.updated_at = "2026-01-02T00:00:00.000Z"
+    spoilt = {
+        "latitude": whole.rename(columns={"latitude": "lat"}),
+        "blank in every row": whole.assign(primary_type=None),
+        "no rows": whole.iloc[:0],
+        "earlier rows were kept": whole.iloc[::3],
+    }
+    for message, rows in spoilt.items():
+        portal.datasets[ID] = rows
+        with pytest.raises(CrimecastError, match=message):
+            fetch_crimes(project)
+    assert totals(project) == totals_of(whole["date"])
     everything = (date(2024, 1, 1), date(2024, 4, 1))
     assert fetched_totals(project, None, everything) == totals_of(rows["date"])
 
@@ -194,7 +182,8 @@ def test_a_stalled_feed_vouches_for_no_more_than_it_reached_and_is_refused(proje
 
 def test_a_rolling_feed_does_not_erode_the_history(project_with, portal):
     project = project_with()
-    before = fetched_totals(project)
+    fetch_crimes(project)
+    before = totals_of(portal.datasets[ID]["date"])
     portal.datasets[ID] = portal.datasets[ID].query("date > '2024-02-10 09:00'")
     assert fetched_totals(project) == before
 
@@ -202,7 +191,8 @@ def test_a_rolling_feed_does_not_erode_the_history(project_with, portal):
 def test_names_and_values_stay_text(project_with, portal):
     label = "O'HARE') OR ('1'='1"
     portal.datasets[ID].loc[::2, "primary_type"] = label
-    fetch_crimes(project_with(only={"primary_type": label}))
+    [note] = fetch_crimes(project_with(only={"primary_type": [label, "PIRACY"]}))
+    assert "no row of the type 'PIRACY'" in note
     assert set(counts(project_with())["crime_type"]) == {label}
     with pytest.raises(CrimecastError, match="not a Socrata field name"):
         fetch_crimes(project_with(columns=COLUMNS | {"type": "Primary Type"}))

@@ -107,19 +107,17 @@ class Layer:
                 return
 
     def _by_ids(self, where: str, options: dict[str, Any]) -> Iterator[Feature]:
-        key = self._object_id
-        wanted = sorted(
-            self._query("objectIds", where=where, returnIdsOnly="true")["objectIds"] or []
-        )
-        while wanted:
-            ids = wanted[: self._page_rows]
+        key, size = self._object_id, self._page_rows
+        listed = self._query("objectIds", where=where, returnIdsOnly="true")
+        wanted = sorted(listed["objectIds"] or [])
+        while ids := wanted[:size]:
             in_range = f"{where} AND {key} >= {ids[0]:d} AND {key} <= {ids[-1]:d}"
             features = self._query("features", where=in_range, **options)["features"]
-            received = {feature["attributes"][key] for feature in features}
-            if received.isdisjoint(ids):
-                return
-            yield from features
-            wanted = [each for each in wanted if each not in received]
+            if len(features) < len(ids):
+                size = len(features)  # the server's real cap
+            else:
+                yield from features
+                wanted = wanted[size:]
 
     def _query(self, answer: str, **form: str | int) -> dict[str, Any]:
         def check(reply: Any) -> None:

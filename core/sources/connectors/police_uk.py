@@ -52,7 +52,13 @@ class PoliceUkFeed:
                 f"{self.settings.name} was asked for {month} but sent crimes of another month, or "
                 "of none. Try again later."
             )
-        given = pd.DataFrame(map(self._row, crimes), columns=_COLUMNS, dtype=object)
+        try:
+            given = pd.DataFrame(map(self._row, crimes), columns=_COLUMNS, dtype=object)
+        except KeyError as field:
+            raise ServiceError(
+                f"{self.settings.name} no longer sends the field {field}. Download its files "
+                "instead, and add them with `crimecast run FOLDER`."
+            ) from None
         rows = incidents.typed_rows(given)
         # Boxes overhang a boundary, and the neighbours' crimes are not this city's.
         inside = shapely.intersects_xy(self._area, rows["lon"], rows["lat"])
@@ -78,8 +84,8 @@ class PoliceUkFeed:
             yield from self._within(half, month)
 
     def _row(self, crime: Crime) -> tuple[Any, ...]:
-        category, place = crime["category"], crime["location"] or {}
-        lat, lon = place.get("latitude"), place.get("longitude")
+        category, place = crime["category"], crime["location"]
+        lat, lon = (place["latitude"], place["longitude"]) if place else (None, None)
         # `id` is not stable, and look-alikes with no persistent id are separate crimes.
         persistent_id = crime.get("persistent_id")
         identity = f"{persistent_id} {crime['month']} {category}" if persistent_id else None

@@ -62,7 +62,7 @@ class SocrataFeed:
             "its datasets. Unless they were fetched earlier, those days are missing, not zero."
             for before, after in pairwise(runs)
         ]
-        return Survey(windows, (*notes, *self._undated(start, end)))
+        return Survey(windows, (*notes, *self._undated(start, end), *self._unmatched(tallies)))
 
     def fetch(self, window: Window) -> CrimeBatch:
         fields = incidents.fields_by_column(self.settings)
@@ -111,6 +111,14 @@ class SocrataFeed:
                 month = date.fromisoformat(row["in_month"][:10])
                 tallies[month][str(row.get("label"))] += int(row["n"])
         return tallies
+
+    def _unmatched(self, tallies: dict[date, Counter[str]]) -> list[str]:
+        seen = {label for tally in tallies.values() for label in tally}
+        return [
+            f"{self.settings.name} has no row of the type '{label}', which `only` asks for."
+            for label in self.settings.only.get(self.settings.columns.type or "", ())
+            if label not in seen
+        ]
 
     def _undated(self, start: date, end: date) -> list[str]:
         field = soda.name(self.settings.columns.date)

@@ -9,7 +9,7 @@ from typing import Any
 
 from crimecast.errors import CrimecastError
 from crimecast.sources.http import HttpClient, ServiceError
-from crimecast.sources.keys import Key
+from crimecast.sources.keys import Key, scrub
 
 PAGE_ROWS = 50_000
 MAX_PAGES = 1000
@@ -98,7 +98,8 @@ class Dataset:
             reply = self.http.json(f"{portal}/resource/{self.id}.json", params | paging)
         if not isinstance(reply, list):
             raise ServiceError(
-                f"{self.http.service} sent no rows for dataset {self.id}, but {str(reply)[:300]}. "
+                f"{self.http.service} sent no rows for dataset {self.id}, but "
+                f"{scrub(str(reply))[:300]}. "
                 "Check the source's settings, or try again later."
             )
         return reply
