@@ -79,7 +79,7 @@ def fit_tables(
         "topics": pd.DataFrame(
             {
                 "topic_id": ids,
-                "label": _labels(fit.topic_words, vocabulary)
+                "label": _labels(_relevance(fit, corpus), vocabulary)
                 if corpus
                 else _labels(lifts, crimes.areas),
                 "is_new": ids >= first_new_id,
@@ -101,7 +101,7 @@ def fit_tables(
         "topic_expected_counts": _expected_counts(fit, crimes),
     }
     if corpus:
-        tables["topic_words"] = _words(fit, ids, vocabulary)
+        tables["topic_words"] = _words(fit, ids, corpus)
         tables["topic_headlines"] = _headlines(fit, ids, corpus)
     if honesty:
         tables["topic_honesty"] = pd.DataFrame([asdict(honesty)])
@@ -121,6 +121,11 @@ def _lifts(fit: topics.TopicFit) -> Floats:
     return fit.region_weights / fit.region_weights.sum(axis=1, keepdims=True) / usual
 
 
+def _relevance(fit: topics.TopicFit, corpus: Corpus) -> Floats:
+    """(topic, word). By probability alone, a source's stock phrases would head every topic."""
+    return fit.topic_words / np.sqrt(corpus.word_counts.sum(axis=0))
+
+
 def _largest(weights: Floats, count: int) -> Ints:
     return np.argsort(-weights, axis=1, kind="stable")[:, :count]
 
@@ -135,12 +140,12 @@ def _expected_counts(fit: topics.TopicFit, crimes: AreaCounts) -> pd.DataFrame:
     return table.astype({"observed": "Int64"})
 
 
-def _words(fit: topics.TopicFit, ids: Ints, vocabulary: tuple[str, ...]) -> pd.DataFrame:
+def _words(fit: topics.TopicFit, ids: Ints, corpus: Corpus) -> pd.DataFrame:
     probabilities = np.vstack([fit.topic_words, fit.common_words])
-    top = _largest(probabilities, _WORDS_KEPT)
+    top = _largest(np.vstack([_relevance(fit, corpus), fit.common_words]), _WORDS_KEPT)
     return long_table(
         {"topic_id": pd.array([*ids, None], "Int64"), "rank": range(1, top.shape[1] + 1)},
-        word=np.array(vocabulary, dtype=object)[top],
+        word=np.array(corpus.vocabulary, dtype=object)[top],
         probability=np.take_along_axis(probabilities, top, axis=1),
     )
 

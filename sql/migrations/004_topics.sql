@@ -109,11 +109,11 @@ create table topics (
     chain_agreement double  -- 1 when every chain found the same topic; null with one chain
 );
 
--- One row per fit, topic and each of its likeliest words.
+-- One row per fit, topic and each of its most telling words.
 create table topic_words (
     run_id varchar not null,
     topic_id integer,  -- null: the words common to all articles
-    rank integer not null,  -- from 1
+    rank integer not null,  -- from 1, by probability over the square root of the word's own count
     word varchar not null,
     probability double not null
 );
@@ -186,11 +186,11 @@ create table topic_nowcasts (
     area varchar not null,
     articles integer not null,  -- in that period so far; with none it is a pure extrapolation
     mean double not null,
-    q025 double not null,
-    q10 double not null,
-    q50 double not null,
-    q90 double not null,
-    q975 double not null
+    q025 integer not null,
+    q10 integer not null,
+    q50 integer not null,
+    q90 integer not null,
+    q975 integer not null
 );
 
 -- One row per period and area of the newest nowcast from the fit to show.

@@ -40,7 +40,7 @@ def city(tmp_path_factory):
 
 def test_text_after_the_origin_changes_nothing_up_to_it(city, tmp_path):
     folder, _, features = city
-    articles = pd.read_json(folder / "articles.jsonl", lines=True, convert_dates=False)
+    articles = pd.read_json(folder / "articles.jsonl", lines=True, dtype=False)
     later = articles["date"] > str(PANEL.dates(ORIGIN))
     articles.loc[later, "text"] = "aardvark flood warning river barrier " * 9 + "phone moped"
     articles.to_json(tmp_path / "articles.jsonl", orient="records", lines=True)
