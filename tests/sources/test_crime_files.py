@@ -98,7 +98,8 @@ def made_up(kind, row):
             offence
         ],
         "foreign": ["Diebstahl", "Raub"][offence % 2], "premises": ["Street", "Shop"][area % 2],
-        "area": ["Ash", "Birch", "Cedar", "Elm", "Fir"][area], "number": area + 1, "age": 20 + row % 40,
+        "area": ["Ash", "Birch", "Cedar", "Elm", "Fir"][area], "number": area + 1,
+        "age": 20 + row % 40,
         "lat": lat, "lon": lon, "pair": f"1 Main St\n({lat}, {lon})", "wkt": f"POINT ({lon} {lat})",
         "x": 990000 + row, "y": 200000 + row,
     }[kind]  # fmt: skip
@@ -290,6 +291,7 @@ def test_a_police_archive_gives_only_its_crimes(tmp_path):
         (incidents("Date:day, Sorte:foreign, Lat:lat, Lon:lon"), {}, "'Sorte'.*--column type"),
         (incidents("Date:day, A:x, B:y"), {"columns": {"lat": "A", "lon": "B"}}, "in degrees"),
         (incidents("Date:day, Offense:broad"), {"columns": {"type": "Ofense"}}, "mean 'Offense'"),
+        (incidents("Date:day, Offense:broad, Lat:lon, Lon:lat"), {}, "swapped"),
         ("2024-01-01,Theft\n2024-01-02,Theft\n", {}, "no header"),
         ("Dear reader\nthis is a letter\n", {}, "not a table"),
         ("Area,2021,2022\nAsh,1,2\n", {}, "years"),

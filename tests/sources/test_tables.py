@@ -230,6 +230,14 @@ def test_the_limits_on_a_row(load):
         load(("a," * limits.MAX_COLUMNS + "a\n") * 2)
 
 
+@given(st.lists(st.sampled_from(["\n", "\r\n", "\r"]), min_size=6, max_size=6), st.booleans())
+def test_no_mixture_of_line_ends_loses_a_row(load, ends, titled):
+    lines = ["Crimes"] * titled + ["n,place", "1,a", "2,b", "3,c", "4,d"]
+    content = "".join(line + end for line, end in zip(lines, ends, strict=False))
+    rows = load(content, {"n": Text("n"), "place": Text("place")})
+    assert sorted(rows) == list(zip("1234", "abcd", strict=True))
+
+
 def test_no_copy_is_left_behind(load, monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     assert len(load(SAVINGS["zip of months"])) == 3

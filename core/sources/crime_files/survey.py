@@ -25,9 +25,10 @@ class Survey:
     def lines(self) -> list[str]:
         layout = self.reading.layout
         types = "1 type" if len(self.types) == 1 else f"{len(self.types):,} types"
+        crimes = "1 crime" if self.crimes == 1 else f"{self.crimes:,} crimes"
         dropped = ", ".join(f"{rows:,} ({reason})" for reason, rows in self.dropped.items())
         return [
-            f"{self.path.name}: {layout.shape} by {self.reading.grain}, {self.crimes:,} crimes "
+            f"{self.path.name}: {layout.shape} by {self.reading.grain}, {crimes} "
             f"of {types}, {self.first_day} to {self.last_day}",
             f"  {layout.describe()}",
             *([f"  Rows set aside: {dropped}"] if dropped else []),

@@ -89,7 +89,7 @@ TOTAL = (
 @lru_cache(maxsize=4096)
 def terms(heading: str) -> frozenset[str]:
     """A heading's words in their usual forms: OCCURDATE and Occur_Dt give the same."""
-    found = []
+    found: list[str] = []
     for word in words(heading):
         pieces = _KNOWN_WORD.findall(word)
         found += pieces if "".join(pieces) == word else [word]

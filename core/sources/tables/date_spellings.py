@@ -92,8 +92,8 @@ def readings(text: str) -> tuple[str, dict[str, date]]:
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     names = [token for token in tokens if token not in numbers]
     if names in (["w"], ["week"], ["wk"]) and sorted(map(len, numbers)) in ([1, 4], [2, 4]):
-        week, year = map(int, sorted(numbers, key=len))
-        return "week", _valid(any=_iso_week(year, week))
+        week, year = sorted(numbers, key=len)
+        return "week", _valid(any=_iso_week(int(year), int(week)))
     if len(names) == 1 and names[0] in MONTHS:
         return _with_month_name(MONTHS[names[0]], numbers, leads=tokens[0] == names[0])
     if names:

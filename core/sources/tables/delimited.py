@@ -33,9 +33,10 @@ def read_delimited(file: TextFile) -> list[Part]:
         return []
     columns = name_columns(file.name, head[header])
     rows = partial(_rows, file, separator, header, len(columns))
-    # DuckDB skips lines, not rows, and knows only UTF-8.
+    # DuckDB knows only UTF-8, and skips too much unless each row to skip is one plain line.
     top = "".join(cell for row in head[: header + 1] for cell in row)
-    is_plain = all(head[:header]) and not re.search(r'["\r\n]', top)
+    line_ends = {line[len(line.rstrip("\r\n")) :] for line in lines[: header + 1]}
+    is_plain = all(head[:header]) and len(line_ends) == 1 and not re.search(r'["\r\n]', top)
     scan = Scan(
         query("reading/scan_csv"),
         {

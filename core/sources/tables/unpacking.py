@@ -55,8 +55,9 @@ class Unpacker:
     def _unpack(self, name: str, path: Path, depth: int) -> Iterator[tuple[str, Path]]:
         start = first_bytes(path)
         if depth < _MAX_NESTING and start.startswith(b"\x1f\x8b"):
-            with gzip.open(path) as stream:
-                yield from self._unpack(name, self._copy(stream), depth + 1)  # type: ignore[arg-type]
+            with path.open("rb") as packed, gzip.open(packed) as stream:
+                copy = self._copy(stream, packed)
+            yield from self._unpack(name, copy, depth + 1)
         elif start.startswith(b"PK\x03\x04"):
             yield from self._unzip(name, path, depth)
         else:
@@ -80,10 +81,12 @@ class Unpacker:
                 with archive.open(member) as stream:
                     yield from self._unpack(member, self._copy(stream), depth + 1)
 
-    def _copy(self, stream: IO[bytes]) -> Path:
+    def _copy(self, stream: IO[bytes] | gzip.GzipFile, packed: IO[bytes] | None = None) -> Path:
         with NamedTemporaryFile(dir=self._scratch, delete=False) as copy:
             while block := stream.read(limits.MEGABYTE):
                 self._unpacked += len(block)
                 limits.check_expansion(self._path.name, self._packed, self._unpacked)
                 copy.write(block)
+                if packed:  # gzip declares no size, so judge it by what it has given so far
+                    limits.check_expansion(self._path.name, packed.tell(), copy.tell())
         return Path(copy.name)
