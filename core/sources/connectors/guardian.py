@@ -52,7 +52,8 @@ def article_windows(
 def _pages(http: HttpClient, settings: Guardian, start: date, end: date) -> Iterator[ArticleWindow]:
     """Stops early if the total changes, since the pages have then shifted."""
     search = {"tag": settings.tag, "section": settings.section, "q": settings.query}
-    params: dict[str, str | int] = {name: text for name, text in search.items() if text} | {
+    params: dict[str, str | int] = {
+        **{name: text for name, text in search.items() if text},
         "type": "article",
         "from-date": start.isoformat(),
         "to-date": (end - DAY).isoformat(),

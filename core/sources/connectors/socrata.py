@@ -67,7 +67,7 @@ class SocrataFeed:
     def fetch(self, window: Window) -> CrimeBatch:
         fields = incidents.fields_by_column(self.settings)
         select = [":id", *dict.fromkeys(map(soda.name, fields.values()))]
-        records = []
+        records: list[soda.Row] = []
         for dataset in self._datasets:
             where = self._where(dataset, window.start, window.end)
             total = dataset.count(where)
