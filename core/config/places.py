@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from crimecast.config.section import AnyCase, Labels, Section
 
@@ -36,7 +36,7 @@ class Regions(Section):
 class Crime(Section):
     types: Labels = ()
     """Count only these types. Left out: all of them."""
-    mapping: dict[str, str] = {}
+    mapping: dict[str, str] = Field(default_factory=dict)
     """Merges labels: each label in the data, and the type that it counts as."""
     keep_non_crime: bool = False
     """Also count records that are not crimes, such as anti-social behaviour."""

@@ -44,7 +44,7 @@ def read_boundaries(
     """
     document = _read_json(path)
     try:
-        features = document["features"] if "features" in document else [document]
+        features = document.get("features", [document])
         drawn = [each for each in features if each.get("geometry")]
         shapes = [shapely.geometry.shape(each["geometry"]) for each in drawn]
         properties = [_properties(each) for each in drawn]

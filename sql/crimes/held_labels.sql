@@ -9,4 +9,4 @@ select
     count
 from load_labels join row_labels using (label_id)
 where list_contains($loads, load_id)
-order by first_day, crime_type, area, area_code, load_id
+order by first_day, load_id, crime_type, area, area_code

@@ -159,6 +159,9 @@ create table region_months (
     wanted boolean not null  -- false for rows that are superseded or of a type left out
 );
 
+-- One row per blank cell of a count table that no other source fills.
+create table blank_cells (date date not null, region varchar not null, crime_type varchar not null);
+
 -- One row per fact that the counts rest on. When one changes, they are rebuilt from its date.
 create table count_inputs (signature varchar not null, date date not null);
 

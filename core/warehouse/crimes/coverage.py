@@ -10,7 +10,6 @@ from crimecast.warehouse.crimes.days import first_day, period_of, runs, to_dates
 from crimecast.warehouse.crimes.plan import Plan
 
 _SURPRISING = 10.0  # expected crimes at which a region or type's absence is no longer chance
-_SPANS = 0.8  # the share of the expected regions or types that a source of the same scope holds
 _MONTH_SLACK_DAYS = 7
 
 
@@ -73,11 +72,11 @@ def _in_scope(counts: Floats, held: Mask, days: Ints) -> Mask:
         family = None
         for number, members in enumerate(families):
             pooled, pooled_days = totals[number], days[members].sum()
-            expected = _expected(pooled, pooled_days, own.sum(), days[source])
-            if _spans(held[source], expected):
-                scope[source] |= (pooled > 0) & (expected < _SURPRISING)
-                back = _expected(own, days[source], pooled.sum(), pooled_days)
-                family = number if _spans(pooled > 0, back) else family
+            size = _relative_size(own, days[source], pooled, pooled_days)
+            if _spans(own, pooled, size):
+                scope[source] |= (pooled > 0) & (size * pooled < _SURPRISING)
+                if _spans(pooled, own, _relative_size(pooled, pooled_days, own, days[source])):
+                    family = number
         if family is None:
             families.append([source])
             totals.append(own.copy())
@@ -88,26 +87,25 @@ def _in_scope(counts: Floats, held: Mask, days: Ints) -> Mask:
         seen = np.zeros(len(pooled), dtype=bool)
         for source in members:
             seen |= held[source]
-            expected = _expected(pooled, days[members].sum(), counts[source].sum(), days[source])
-            scope[source] |= ~seen & (pooled > 0) & (expected < _SURPRISING)
+            size = _relative_size(counts[source], days[source], pooled, days[members].sum())
+            scope[source] |= ~seen & (pooled > 0) & (size * pooled < _SURPRISING)
     return scope
 
 
-def _expected(counts: Floats, days: int, other_total: float, other_days: int) -> Floats:
-    """What another source of the same scope would hold of each item."""
-    return counts * min(other_days / days, other_total / max(counts.sum(), 1))
+def _relative_size(own: Floats, own_days: int, other: Floats, other_days: int) -> float:
+    """The crimes that a source would hold of the other's items, for each that the other holds."""
+    return min(own_days / other_days, own.sum() / max(other.sum(), 1))
 
 
-def _spans(held: Mask, expected: Floats) -> bool:
-    """Whether about as many of the items turn up as chance would give."""
-    likely = -np.expm1(-expected)
-    if likely.sum() == 0:
-        return False
-    if held[expected > 0].sum() >= _SPANS * likely.sum():
-        return True
-    # In a small file most items turn up once or not at all, so ask only that none is foreign.
-    familiar = held[expected > 0].sum() >= 0.5 * held.sum()
-    return bool(familiar and (likely * ~held).sum() <= (likely * (1 - likely)).sum() * 1.25 + 1)
+def _spans(own: Floats, other: Floats, size: float) -> bool:
+    """Whether `own` lacks no more of the other's items than dealing both's crimes at random would."""
+    pooled = (own + other)[own + other > 0]
+    all_other, all_own = (1 / (1 + size)) ** pooled, (size / (1 + size)) ** pooled
+    lacked, by_chance = np.sum((other > 0) & (own == 0)), all_other.sum()
+    shared = np.sum((other > 0) & (own > 0))
+    shared_by_chance = min((1 - all_other - all_own).sum(), np.sum(other > 0) - by_chance)
+    allowed = by_chance + 3 * np.sqrt((all_other * (1 - all_other)).sum()) + 0.15 * shared
+    return bool(lacked <= allowed and shared > max(shared_by_chance / 2, 0))
 
 
 def _whole_periods(plan: Plan, positions: Ints, needs_points: bool, edges: Ints) -> Mask:
@@ -132,23 +130,27 @@ def _whole_periods(plan: Plan, positions: Ints, needs_points: bool, edges: Ints)
 
 
 def coverage_table(
-    plan: Plan, coverage: Coverage, names: list[str], regions: Ints, blanks: list[Ints]
+    plan: Plan, coverage: Coverage, names: list[str], regions: Ints, missing: pd.DataFrame
 ) -> pd.DataFrame:
-    """The runs for these regions. `blanks` is the region, type and period of each missing cell."""
-    region, crime_type = (
-        each.ravel() for each in np.meshgrid(regions, plan.labels.wanted_types, indexing="ij")
+    """The runs for these regions, less the periods [start, stop) of each row of `missing`."""
+    index = pd.MultiIndex.from_product(
+        [regions, plan.labels.wanted_types], names=["region", "type"]
     )
-    pattern = coverage.pattern_of[coverage.region_class[region], coverage.type_class[crime_type]]
-    series = pd.DataFrame({"region": region, "type": crime_type, "pattern": pattern})
+    series = index.to_frame(index=False)
+    pattern = coverage.pattern_of[
+        coverage.region_class[series["region"]], coverage.type_class[series["type"]]
+    ]
     patterns = [runs(flags) for flags in coverage.patterns]
-    by_series = pd.Series(blanks[2]).groupby(blanks[:2])
-    for (at_region, at_type), periods in by_series:
-        row = np.searchsorted(regions, at_region) * len(plan.labels.wanted_types)
-        row += np.searchsorted(plan.labels.wanted_types, at_type)
-        flags = coverage.patterns[pattern[row]].copy()
-        flags[periods.to_numpy() - coverage.first_period] = False
-        series.iat[row, 2] = len(patterns)
-        patterns.append(runs(flags))
+    edges = np.maximum(missing[["start", "stop"]].to_numpy() - coverage.first_period, 0)
+    for key, at in missing.groupby(["region", "type"]).indices.items():
+        if key in index:
+            row = index.get_loc(key)
+            flags = coverage.patterns[pattern[row]].copy()
+            for start, stop in edges[at]:
+                flags[start:stop] = False
+            pattern[row] = len(patterns)
+            patterns.append(runs(flags))
+    series["pattern"] = pattern
     spans = pd.DataFrame(
         [(number, *run) for number, found in enumerate(patterns) for run in found],
         columns=["pattern", "start", "stop"],

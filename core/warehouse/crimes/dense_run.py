@@ -4,7 +4,8 @@ Both tests weigh two Poisson rates against each other, so the evidence they need
 gets sparser: a week without a murder means nothing, and a day without a theft in a city does.
 """
 
-from statistics import median
+from math import log, sqrt
+from statistics import median_low
 
 import numpy as np
 
@@ -15,13 +16,14 @@ EVIDENCE = 6.0  # the log likelihood ratio at which periods are set aside
 
 # A stretch is thin when its expected rows outnumber its rows by these factors.
 _FAR_THINNER = 25.0  # over any length; a long era at a quarter of the later rate is real
-_THINNER = 3.0  # at the very edge
+_THINNER = 6.0  # within _EDGE_DAYS of the edge
+_PART_OF_A_PERIOD = 3.0  # the first or last period alone
 _EDGE_DAYS = 45
 _FEW_ROWS = 30
 
 # Shares of the usual rate: what a missing period leaves behind, and a blizzard.
 _MISSING, _QUIET = 0.02, 0.3
-_WEEKS_REMEMBERED = 13
+_STEPS_REMEMBERED = 13  # weeks of daily data, else periods
 
 
 def dense_run(periods: Ints, rows: Ints, days_per_period: float) -> tuple[int, int]:
@@ -44,21 +46,28 @@ def _strays(periods: Ints, rows: Ints, days_per_period: float) -> int:
         gaps = np.diff(elapsed) * days_per_period
         rest = (periods[-1] - periods[1 : middle + 1]) * days_per_period
         return int(np.flatnonzero(gaps > 730 + 3 * rest).max(initial=-1)) + 1
-    expected = _early_rate(periods, rows, middle) * elapsed
+    rate = _early_rate(periods, rows, middle)
     seen = np.cumsum(rows[: middle + 1]) - rows[: middle + 1]
 
-    def best_cut(after: int, factor: float) -> int:
-        shortfall = (expected - factor * seen)[after:]
+    def best_cut(after: int, rate: float, factor: float) -> int:
+        shortfall = (rate * elapsed - factor * seen)[after:]
         return (
-            after + int(shortfall.argmax())
-            if np.ptp(shortfall[[0, shortfall.argmax()]]) > EVIDENCE
-            else after
+            after + int(shortfall.argmax()) if shortfall.max() - shortfall[0] > EVIDENCE else after
         )
 
-    far = best_cut(0, _FAR_THINNER)
-    near = best_cut(far, _THINNER)
-    is_edge = (elapsed[near] - elapsed[far]) * days_per_period <= _EDGE_DAYS
-    return near if is_edge or seen[near] - seen[far] <= min(_FEW_ROWS, rows.sum() / 20) else far
+    cut = best_cut(0, rate, _FAR_THINNER)
+    # Near the edge only the periods that follow are a fair measure, since levels change.
+    first, last = cut + _EDGE_DAYS, cut + 2 * _EDGE_DAYS
+    if last <= middle:
+        rate = min(rate, (seen[last] - seen[first]) / (elapsed[last] - elapsed[first]))
+    near = best_cut(cut, rate, _THINNER)
+    is_edge = (elapsed[near] - elapsed[cut]) * days_per_period <= _EDGE_DAYS
+    if is_edge or seen[near] - seen[cut] <= min(_FEW_ROWS, rows.sum() / 20):
+        cut = near
+    if cut == middle:
+        return cut
+    beside = min(rate, float(np.median(rows[cut + 1 : cut + 8])))
+    return cut + int(beside - _PART_OF_A_PERIOD * rows[cut] > EVIDENCE)
 
 
 def _early_rate(periods: Ints, rows: Ints, middle: int) -> float:
@@ -83,7 +92,7 @@ def holes(counts: Ints, grain: Period) -> Mask:
     values = counts.tolist()
     for now, count in enumerate(values):
         if now % 7 not in closed:
-            evidence += (_QUIET - _MISSING) * usual - count * np.log(_QUIET / _MISSING)
+            evidence += (_QUIET - _MISSING) * usual - count * log(_QUIET / _MISSING)
         if evidence > peak:
             peak, peak_end = evidence, now + 1
         if evidence > max(peak - EVIDENCE, 0) and now + 1 < len(values):
@@ -100,13 +109,15 @@ def holes(counts: Ints, grain: Period) -> Mask:
 
 
 def _usual(history: list[int], grain: Period) -> float:
-    """A median, so that one riot or heap of dates does not raise what is expected."""
-    if len(history) < 3:
-        return min(history, default=0)
-    if grain != "day" or len(history) < 21:
-        return median(history[-_WEEKS_REMEMBERED:])
-    ends = range(len(history), 6, -7)[:_WEEKS_REMEMBERED]
-    return median(sum(history[end - 7 : end]) for end in ends) / 7
+    """A median, which one riot or heap of dates cannot raise, less its sampling error."""
+    if grain == "day" and len(history) < 3:
+        return 0
+    step = 7 if grain == "day" and len(history) >= 21 else 1
+    ends = range(len(history), step - 1, -step)[:_STEPS_REMEMBERED]
+    if not ends:
+        return 0
+    typical = median_low(sum(history[end - step : end]) for end in ends)
+    return max(typical - 2 * sqrt(typical / len(ends)), 0) / step
 
 
 def _closed_weekdays(counts: Ints) -> set[int]:

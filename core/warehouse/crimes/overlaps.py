@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from crimecast.arrays import Ints, Mask
-from crimecast.warehouse.crimes.days import period_of, span
+from crimecast.warehouse.crimes.days import period_of, period_start, span
 from crimecast.warehouse.crimes.fates import Fate
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.plan import Contest, Plan
@@ -34,8 +34,10 @@ def settle_overlaps(plan: Plan, rows: Rows, since: int) -> list[Finding]:
         low, high = edges[source] + np.searchsorted(
             days[edges[source] : edges[source + 1]], [start, stop]
         )
-        rival = plan.sources[other]
-        return order[low:high][rival.on(rival.covered, days[low:high])]
+        rival, calendar = plan.sources[other], plan.sources[source].calendar
+        window = np.arange(start, stop)
+        touched = period_start(calendar, window[rival.on(rival.covered, window)])
+        return order[low:high][np.isin(days[low:high], touched)]
 
     findings = []
     for contest in contests:
@@ -50,10 +52,9 @@ def settle_overlaps(plan: Plan, rows: Rows, since: int) -> list[Finding]:
         yielded = _part_only(plan, contest, rows, winning, beaten)
         if yielded.any():
             reverse = Contest(contest.loser, contest.winner, contest.start, contest.stop)
-            periods = period_of(plan.sources[contest.loser].calendar, rows.day[beaten[yielded]])
-            own = order[edges[contest.winner] : edges[contest.winner + 1]]
-            own = own[
-                np.isin(period_of(plan.sources[contest.loser].calendar, rows.day[own]), periods)
+            calendar = plan.sources[contest.loser].calendar
+            own = winning[
+                np.isin(period_start(calendar, rows.day[winning]), rows.day[beaten[yielded]])
             ]
             rows.fate[_beaten(plan, reverse, rows, beaten[yielded], own)] = Fate.SUPERSEDED
             beaten = beaten[~yielded]
@@ -99,9 +100,10 @@ def _is_split_day(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losin
         return False
     if (twins := twin_share(rows, winning, losing)) is not None:
         return twins < 0.5
-    usual = plan.sources[contest.winner].rate
-    parts = (len(winning), len(losing))
-    return abs(sum(parts) - usual) < abs(max(parts) - usual)
+    kinds = joint_keys(*(each[np.r_[winning, losing]] for each in (rows.crime_type, rows.area)))
+    if sorted(kinds[: len(winning)]) == sorted(kinds[len(winning) :]):
+        return False
+    return min(len(winning), len(losing)) < 0.75 * plan.sources[contest.winner].rate
 
 
 def _part_only(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: Ints) -> Mask:
@@ -109,7 +111,7 @@ def _part_only(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: 
     winner, calendar = plan.sources[contest.winner], plan.sources[contest.loser].calendar
     if _is_boundary(plan, contest):
         return np.full(len(losing), len(winning) < len(losing))
-    days = np.arange(contest.start, contest.stop + 31)
+    days = np.arange(contest.start, contest.stop)
     uncovered = period_of(calendar, days[~winner.on(winner.covered, days)])
     return np.isin(period_of(calendar, rows.day[losing]), uncovered)
 

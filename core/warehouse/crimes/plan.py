@@ -16,6 +16,7 @@ from crimecast.project import Project
 from crimecast.sources.boundaries import label_key, read_boundaries
 from crimecast.sources.database import Connection
 from crimecast.sql import query
+from crimecast.warehouse.crimes.days import first_day, period_of
 from crimecast.warehouse.crimes.extent import Disc, city_discs
 from crimecast.warehouse.crimes.labels import NO_AREA, WHOLE_CITY, Labels, resolve_labels
 from crimecast.warehouse.crimes.limits import check_periods, check_types
@@ -82,13 +83,19 @@ class Plan:
         starts = np.array([source.start for source in self.sources])
         stops = np.array([source.stop for source in self.sources])
         ranked = np.argsort(-self.ranks)
-        return [
-            Contest(int(winner), int(loser), int(start), int(stop))
-            for place, winner in enumerate(ranked)
-            for weaker in [ranked[place + 1 :]]
-            for loser in weaker[(starts[weaker] < stops[winner]) & (stops[weaker] > starts[winner])]
-            if (start := max(starts[[winner, loser]])) < (stop := min(stops[[winner, loser]]))
-        ]
+        contests = []
+        for place, winner in enumerate(ranked):
+            weaker = ranked[place + 1 :]
+            for loser in weaker[
+                np.maximum(starts[weaker], starts[winner])
+                < np.minimum(stops[weaker], stops[winner])
+            ]:
+                # The days in common, widened to the loser's whole periods.
+                calendar, pair = self.sources[loser].calendar, [winner, loser]
+                first, last = period_of(calendar, [max(starts[pair]), min(stops[pair]) - 1])
+                start, stop = first_day(calendar, [first, last + 1]).tolist()
+                contests.append(Contest(int(winner), int(loser), start, stop))
+        return contests
 
     @cached_property
     def ranks(self) -> np.ndarray:

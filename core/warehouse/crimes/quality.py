@@ -25,8 +25,9 @@ def quality_findings(plan: Plan, tally: Tally, regions: pd.DataFrame) -> list[Fi
         *_reading(plan),
         *_stray_dates(plan),
         *_gaps(plan),
+        *(outage.finding for outage in tally.outages),
         *_unlocated(tally.all_region_months),
-        *_pile_ups(plan, tally.pile_ups),
+        *_pile_ups(plan, tally.all_pile_ups),
         *_labels(plan),
         *_places(plan, regions),
         *_declared_breaks(plan),
@@ -105,7 +106,8 @@ def _unlocated(region_months: pd.DataFrame) -> Iterator[Finding]:
     if steady.max() - steady.min() > 0.05:
         message += (
             f" The share swings from {steady.min():.0%} in {steady.idxmin():%Y-%m} to "
-            f"{steady.max():.0%} in {steady.idxmax():%Y-%m}, which can pass for a trend in the regions."
+            f"{steady.max():.0%} in {steady.idxmax():%Y-%m}, which can pass for a "
+            "trend in the regions."
         )
     by_month = {f"{month:%Y-%m}": round(share, 4) for month, share in shares.items()}
     figures = {"crimes": int(lost), "share": lost / everything, "share_by_month": by_month}

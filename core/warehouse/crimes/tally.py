@@ -1,11 +1,13 @@
 """Apply every rule to the rows from one day on, and count those that remain."""
 
 from dataclasses import dataclass
+from datetime import date
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from crimecast.arrays import Ints
+from crimecast.arrays import Ints, Mask
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.warehouse.crimes.coverage import Coverage, coverage_table, find_coverage
@@ -14,6 +16,7 @@ from crimecast.warehouse.crimes.fates import OUTCOMES, Fate
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.labels import NO_AREA
 from crimecast.warehouse.crimes.limits import check_size
+from crimecast.warehouse.crimes.outages import Outage, find_outages
 from crimecast.warehouse.crimes.overlaps import (
     drop_repeated_ids,
     mark_incomplete_totals,
@@ -27,60 +30,70 @@ from crimecast.warehouse.crimes.rows import Rows, joint_keys, read_rows, sum_by
 
 @dataclass(frozen=True)
 class Tally:
-    """Rows for the tables of the same names. All but the last three start at `since`."""
-
+    # Rows for the tables of these names, from the first day tallied.
     counts: pd.DataFrame
     area_counts: pd.DataFrame
     row_fates: pd.DataFrame
     region_months: pd.DataFrame
-    new_pile_ups: pd.DataFrame
-    overlaps: list[Finding]
     pile_ups: pd.DataFrame
+    blank_cells: pd.DataFrame
+    overlaps: list[Finding]
+    # These span the whole history.
     all_region_months: pd.DataFrame
+    all_pile_ups: pd.DataFrame
     coverage: pd.DataFrame
+    outages: list[Outage]
 
 
 def tally(connection: Connection, plan: Plan, since: int) -> Tally:
     """`since` begins a quarter, and what the warehouse holds before it must still be true."""
-    rows = read_rows(connection, plan, since)
-    overlaps = _choose_rows(plan, rows, since)
     first = to_date(since)
     known = connection.execute(query("crimes/pile_ups_before"), {"since": first}).df()
-    earlier = connection.execute(
-        query("crimes/region_months_before"), {"month": first.replace(day=1)}
-    ).df()
-    region, names, new_pile_ups = _place(plan, rows, known, earlier["region"].unique().tolist())
+    before = {"month": first.replace(day=1)}
+    earlier = connection.execute(query("crimes/region_months_before"), before).df()
+    rows = read_rows(connection, plan, since)
+    overlaps = _choose_rows(plan, rows, since)
+    region, names, pile_ups = _place(plan, rows, known, earlier["region"].unique().tolist())
     periods = period_of(plan.calendar, np.arange(plan.start, plan.stop)).astype(np.int32)
-    check_size(
-        len(names) - 1,
-        len(np.unique(periods)),
-        len(plan.labels.wanted_types),
-        plan.config.regions.busiest,
-    )
-    period = periods[rows.day - plan.start]
-    month = period_of(MONTHS, first_day(plan.calendar, periods)).astype(np.int32)[
-        rows.day - plan.start
-    ]
+    types = len(plan.labels.wanted_types)
+    check_size(len(names) - 1, int(np.ptp(periods)) + 1, types, plan.config.regions.busiest)
+    period_starts, offset = first_day(plan.calendar, periods), rows.day - plan.start
+    period, month = periods[offset], period_of(MONTHS, period_starts).astype(np.int32)[offset]
 
     months = _region_months(plan, rows, region, names, period, month)
-    all_months = pd.concat([earlier, months], ignore_index=True) if len(earlier) else months
-    coverage = _coverage(plan, all_months, names)
+    history = _joined(earlier, months)
+    coverage, outages = _coverage(plan, history, names), list(find_outages(history))
+    silent = _drop_outages(plan, rows, outages, names, region, period)
     blanks = _drop_part_periods(rows, coverage, region, period)
-    wanted = pd.Index(names).get_indexer(all_months.loc[all_months["wanted"], "region"].unique())
-    counted = np.flatnonzero((rows.fate == Fate.COUNTED) & (rows.count > 0))
+    if (rows.fate == Fate.PART_PERIOD).any():
+        months = _region_months(plan, rows, region, names, period, month)
+        history = _joined(earlier, months)
+    wanted = pd.Index(names).get_indexer(history.loc[history["wanted"], "region"].unique())
+    missing = pd.concat([silent, blanks, _earlier_blanks(connection, plan, first, names)])
+    counted = (rows.fate == Fate.COUNTED) & (rows.count > 0)
     return Tally(
-        counts=_counts(
-            plan, rows, counted, first_day(plan.calendar, periods), region, names, "region"
-        ),
+        counts=_counts(plan, rows, counted, period_starts, region, names, "region"),
         area_counts=_area_counts(plan, rows, counted, region, names),
         row_fates=_row_fates(plan, rows, month),
         region_months=months,
-        new_pile_ups=new_pile_ups,
+        pile_ups=pile_ups,
+        blank_cells=pd.DataFrame(
+            {
+                "date": to_dates(first_day(plan.calendar, blanks["start"])),
+                "region": np.array(names, dtype=object)[blanks["region"]],
+                "crime_type": np.array(plan.labels.types, dtype=object)[blanks["type"]],
+            }
+        ),
         overlaps=overlaps,
-        pile_ups=pd.concat([known, new_pile_ups]),
-        all_region_months=all_months,
-        coverage=coverage_table(plan, coverage, names, np.sort(wanted), blanks),
+        all_region_months=history,
+        all_pile_ups=pd.concat([known, pile_ups]),
+        coverage=coverage_table(plan, coverage, names, np.sort(wanted), missing),
+        outages=outages,
     )
+
+
+def _joined(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([earlier, later], ignore_index=True) if len(earlier) else later
 
 
 def _choose_rows(plan: Plan, rows: Rows, since: int) -> list[Finding]:
@@ -163,8 +176,35 @@ def _coverage(plan: Plan, months: pd.DataFrame, names: list[str]) -> Coverage:
     return find_coverage(plan, counts, held)
 
 
-def _drop_part_periods(rows: Rows, coverage: Coverage, region: Ints, period: Ints) -> list[Ints]:
-    """Returns the region, type and period of each blank cell that no other source fills."""
+def _cells(regions: Ints, types: Ints, starts: Ints, stops: Ints) -> pd.DataFrame:
+    return pd.DataFrame({"region": regions, "type": types, "start": starts, "stop": stops})
+
+
+def _drop_outages(
+    plan: Plan, rows: Rows, outages: list[Outage], names: list[str], region: Ints, period: Ints
+) -> pd.DataFrame:
+    """Returns the cells that they leave missing."""
+    cells = []
+    for outage in outages:
+        regions = pd.Index(names).get_indexer(outage.regions)
+        start, stop = period_of(plan.calendar, [outage.start, outage.stop - 1]) + np.arange(2)
+        inside = np.isin(region, regions) & (period >= start) & (period < stop)
+        rows.fate[inside & (rows.fate == Fate.COUNTED)] = Fate.IN_GAP
+        cells += product(regions, plan.labels.wanted_types, [start], [stop])
+    return _cells(*np.array(cells, dtype=int).reshape(-1, 4).T)
+
+
+def _earlier_blanks(
+    connection: Connection, plan: Plan, first: date, names: list[str]
+) -> pd.DataFrame:
+    blanks = connection.execute(query("crimes/blank_cells_before"), {"since": first}).df()
+    periods = period_of(plan.calendar, blanks["day"])
+    types = pd.Index(plan.labels.types).get_indexer(blanks["crime_type"])
+    return _cells(pd.Index(names).get_indexer(blanks["region"]), types, periods, periods + 1)
+
+
+def _drop_part_periods(rows: Rows, coverage: Coverage, region: Ints, period: Ints) -> pd.DataFrame:
+    """Returns the blank cells that no other source fills."""
     counted = rows.fate == Fate.COUNTED
     partial = np.zeros(len(period), dtype=bool)
     if not coverage.patterns.all():
@@ -176,11 +216,11 @@ def _drop_part_periods(rows: Rows, coverage: Coverage, region: Ints, period: Int
         totals = joint_keys(period, region, rows.crime_type)
         partial |= np.isin(totals, totals[blank])
     rows.fate[counted & partial] = Fate.PART_PERIOD
-    return [region[blank], rows.crime_type[blank], period[blank]]
+    return _cells(region[blank], rows.crime_type[blank], period[blank], period[blank] + 1)
 
 
 def _counts(
-    plan: Plan, rows: Rows, at: Ints, dated: Ints, place: Ints, names: list[str], column: str
+    plan: Plan, rows: Rows, at: Mask, dated: Ints, place: Ints, names: list[str], column: str
 ) -> pd.DataFrame:
     """`dated` gives, for each day of the plan, the date under which it is counted."""
     dates = dated.astype(np.int32)[rows.day[at] - plan.start]
@@ -196,7 +236,7 @@ def _counts(
     )
 
 
-def _area_counts(plan: Plan, rows: Rows, at: Ints, region: Ints, names: list[str]) -> pd.DataFrame:
+def _area_counts(plan: Plan, rows: Rows, at: Mask, region: Ints, names: list[str]) -> pd.DataFrame:
     codes, distinct = pd.factorize(np.array([*names, *plan.labels.areas], dtype=object))
     area = region
     if plan.names_areas.any() and plan.placer.kind != "names":
