@@ -1,5 +1,6 @@
 """Simulated CCC problems, and referees that share no code with the solver."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,12 @@ def simulate(regions: int, periods: int, width: int, types: int, seed: int = 0) 
     rates = 3 + np.einsum("ntm,ntmk->ntk", features, weights)
     distances = np.linalg.norm(centres[:, None] - centres[None], axis=-1)
     return Problem(features, random.poisson(rates.clip(0.05)).astype(float), distances)
+
+
+def timed(function, *arguments):
+    """The result, and the CPU seconds it took."""
+    started = time.process_time()
+    return function(*arguments), time.process_time() - started
 
 
 def pair_weights(distances_km: Floats, settings: Settings) -> Floats:

@@ -11,7 +11,11 @@ from crimecast.models.ccc import kernels
 from crimecast.models.ccc.graph import Graph
 from crimecast.models.ccc.losses import Loss, Observations
 from crimecast.models.ccc.settings import Settings
-from crimecast.models.ccc.terms import CrossType, Spatial, Temporal, Term, advanced, X
+from crimecast.models.ccc.spatial import Spatial
+from crimecast.models.ccc.terms import CrossType, Pace, Temporal, Term, advanced
+
+_AUDIT_EVERY = 10
+_FREE_AUDITS = 40
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Admm:
     def __init__(self, loss: Loss, graph: Graph | None, settings: Settings) -> None:
         types, width, cells = loss.copy.shape
         shape, regions, unit = (types + 1, width, cells), loss.regions, loss.curvature
+        if loss.axes.rotation is not None:  # only a ρ common to all features survives rotation
+            unit = np.array([np.median(unit)])
         self.loss, self.settings = loss, settings
         self.cross_type = self.temporal = self.spatial = None
         if graph is not None:
@@ -39,19 +45,28 @@ class Admm:
         self._pull = np.zeros(shape)
 
     def run(self) -> Iterator[Progress]:
-        """Iterates up to the cap, reporting at each audit. The caller stops when satisfied."""
+        """Reports at each audit, until the caller is satisfied. At the cap it ends on its best."""
+        cap, axes = self.settings.max_iterations, self.loss.axes
         done = audits = 0
-        while done < self.settings.max_iterations:
-            batch = min(max(X["every"], done // 12), self.settings.max_iterations - done)
+        best, best_weights = Progress(0, np.inf, np.inf), self.weights.copy()
+        while done < cap:
+            batch = min(max(_AUDIT_EVERY, done // 12), cap - done)
             linear_step = _LinearStep(self)
             for _ in range(batch):
                 for term in self.terms:
                     term.step(self.weights, self._pull)
-                self.weights += linear_step.solve(self._pull)
+                self.weights += axes.back(linear_step.solve(axes.onto(self._pull)))
             done, audits = done + batch, audits + 1
-            yield Progress(done, *self._audit())
+            progress = Progress(done, *self._audit())
+            yield progress
+            if progress.objective <= best.objective:
+                best, best_weights[:] = progress, self.weights
+            # ρ must settle for ADMM to converge, and lowering it during an overshoot feeds one.
+            pace = 0.5 * min(1.0, _FREE_AUDITS / audits) ** 2
             for term in self.terms:
-                term.retune(pace=X["pace"])
+                term.retune(Pace(up=pace, down=pace if best is progress else 0.0))
+        self.weights = best_weights
+        yield Progress(done, best.objective, best.gap)
 
     def advance(self, data: Observations, periods: int) -> None:
         """Starts from the last solution on a window that lies `periods` later."""
@@ -75,7 +90,6 @@ class Admm:
         steepness = np.vecdot(slope, slope).sum(axis=0)
         reach = np.vecdot(self.weights, self.weights).sum(axis=0)
         slack = max(sum(audit.slack for audit in audits), 0.0)
-        self.debug = [a.slack for a in audits], np.sqrt(steepness * reach).sum()
         objective = max(sum(audit.value for audit in audits), 0.0)
         return objective, slack + float(np.sqrt(steepness * reach).sum())
 
@@ -91,8 +105,8 @@ class _LinearStep:
             loss.rho,
             # Without the cross-type term, nothing else pins down how W splits into P and Q.
             1e-6 * loss.rho + (admm.cross_type.balance.rho if admm.cross_type else 0.0),
-            admm.temporal.balance.rho if admm.temporal else unused,
-            admm.spatial.balance.rho if admm.spatial else unused,
+            unused + admm.temporal.balance.rho if admm.temporal else unused,
+            unused + admm.spatial.balance.rho if admm.spatial else unused,
         )
         self.shared = bool(admm.settings.shared)
         time_values, self.time_modes = _chain_spectrum(self.periods)

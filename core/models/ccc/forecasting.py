@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crimecast.arrays import Floats, Ints, ReadOnlyArrays
+from crimecast.arrays import Floats, Ints, Mask, ReadOnlyArrays
 from crimecast.errors import ShortHistoryError
 from crimecast.models.ccc.graph import Graph, spatial_graph
 from crimecast.models.ccc.settings import Settings
@@ -48,9 +48,7 @@ def forecast(panel: Panel, origins: Ints, horizons: Ints, settings: Settings) ->
     return Forecast(origins, horizons, mean, notes=tuple(_notes(panel, graph, settings, tally)))
 
 
-def published_weights(
-    panel: Panel, origin: int, horizon: int, settings: Settings
-) -> list[Weights]:
+def published_weights(panel: Panel, origin: int, horizon: int, settings: Settings) -> list[Weights]:
     """One entry for the types fitted together, then one for each police-discovered type."""
     graph = _graph(panel, settings)
     return [
@@ -106,7 +104,7 @@ def _graph(panel: Panel, settings: Settings) -> Graph | None:
     return None if settings.pooled else spatial_graph(panel.regions.distances_km(), settings)
 
 
-def _uncovered(design: Design) -> np.ndarray:
+def _uncovered(design: Design) -> Mask:
     return np.isnan(design.counts).all(axis=1)
 
 
@@ -137,9 +135,9 @@ def _notes(
             f"{tally['unconverged']} of {tally['fits']} CCC fits did not converge in "
             f"{settings.max_iterations} iterations. Raise `max_iterations` or `ridge`."
         )
-    wants_geometry = settings.spatial > 0 and not settings.pooled and len(panel.counts) > 1
-    if wants_geometry and panel.regions.centres_km is None:
-        yield "The regions have no coordinates, so CCC has no spatial term."
+    if settings.spatial > 0 and len(panel.counts) > 1 and panel.regions.centres_km is None:
+        instead = "all regions share their weights" if settings.pooled else "each is fitted alone"
+        yield f"The regions have no coordinates, so CCC has no spatial term: {instead}."
     if graph and not graph.complete:
         yield f"CCC tied each region to its {graph.name}, not to all other regions."
     if tally["short"]:

@@ -39,6 +39,11 @@ class Graph:
         return len(self.weights) == self.regions * (self.regions - 1) // 2
 
     @cached_property
+    def weakest_cut(self) -> float:
+        """No way of splitting the regions in two crosses less weight than this."""
+        return float(self.weights.min()) * (self.regions - 1 if self.complete else 1)
+
+    @cached_property
     def spectrum(self) -> Spectrum:
         """Of the unweighted Laplacian. One mode describes the complete graph exactly."""
         size = self.regions
@@ -110,7 +115,7 @@ def _nearest(distances_km: Floats, neighbours: int) -> Mask:
     others = distances_km.copy()
     np.fill_diagonal(others, np.inf)
     linked = np.zeros(others.shape, dtype=bool)
-    nearest = np.argsort(others, axis=1, kind="stable")[:, :neighbours]
+    nearest = np.argpartition(others, neighbours, axis=1)[:, :neighbours]
     np.put_along_axis(linked, nearest, True, axis=1)
     while True:
         islands, island_of = csgraph.connected_components(sparse.csr_array(linked), directed=False)

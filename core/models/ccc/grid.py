@@ -1,11 +1,35 @@
 """The parameter sets that a project tries when it names none."""
 
+from dataclasses import replace
+
 from crimecast.models.ccc.settings import Settings
 from crimecast.tensors.panel import Panel
 
+LONG_WINDOW = {"day": 28, "week": 26, "month": 24}
+MOST_ALL_PAIRS_REGIONS = 500
+MOST_GRAPH_REGIONS = 3000  # beyond this the table of distances alone outweighs the fit
+NEIGHBOURS = 8
+
 
 def default_grid(panel: Panel) -> list[Settings]:
+    """The paper's window, and a longer one with firmer and with lighter penalties.
+
+    The values were chosen on New York in 2014 and on simulated counts. Only the calendar and the
+    regions are read, never the counts.
+    """
+    base, long = tied_regions(panel), LONG_WINDOW[panel.calendar.period]
     return [
-        Settings(cross_type=cross_type, temporal=1.0, spatial=1000.0, ridge=0.01, window=window)
-        for cross_type, window in ((0.03, 7), (0.03, 28), (0.3, 28))
+        replace(base, cross_type=0.03, temporal=1.0, ridge=0.01, window=7),
+        replace(base, cross_type=0.03, temporal=10.0, ridge=0.01, window=long),
+        replace(base, cross_type=0.003, temporal=3.0, ridge=0.001, window=long),
     ]
+
+
+def tied_regions(panel: Panel) -> Settings:
+    """A spatial term strong enough that regions share weights, which forecasts best and fastest."""
+    regions, base = len(panel.regions.names), Settings(tolerance=1e-4)
+    if panel.regions.centres_km is None or regions > MOST_GRAPH_REGIONS:
+        return replace(base, pooled=True)
+    if regions > MOST_ALL_PAIRS_REGIONS:
+        return replace(base, spatial=1e6, neighbours=NEIGHBOURS)
+    return replace(base, spatial=1e3)

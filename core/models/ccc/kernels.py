@@ -8,17 +8,16 @@ step's right-hand side.
 
 import numpy as np
 
-from crimecast.arrays import Floats, Ints, kernel
+from crimecast.arrays import Floats, kernel
 
 RELAXATION = 1.7
-EDGE_LANES = 64
 CELL_LANES = 80
 _MOST_SWEEPS = 30
 
-_vectorised = kernel(fastmath=True, error_model="numpy")
+vectorised = kernel(fastmath=True, error_model="numpy")
 
 
-@_vectorised
+@vectorised
 def data_step(
     weights: Floats,
     pull: Floats,
@@ -58,7 +57,7 @@ def data_step(
                 pull[0, m, cell] += pull[k + 1, m, cell]
 
 
-@_vectorised
+@vectorised
 def _multiply(left: Floats, right: Floats, product: Floats, lanes: int, symmetric: bool) -> None:
     """product = left · rightᵀ, in each lane."""
     depth = left.shape[1]
@@ -84,7 +83,7 @@ def _multiply(left: Floats, right: Floats, product: Floats, lanes: int, symmetri
                     product[j, i, lane] = product[i, j, lane]
 
 
-@_vectorised
+@vectorised
 def _diagonalise(gram: Floats, basis: Floats, lanes: int) -> None:
     """Jacobi rotations. `basis` carries over between steps, so one sweep is usually enough."""
     types = len(gram)
@@ -133,7 +132,7 @@ def _diagonalise(gram: Floats, basis: Floats, lanes: int) -> None:
             return
 
 
-@_vectorised
+@vectorised
 def singular_values(matrices: Floats, basis: Floats, values: Floats, lanes: int) -> None:
     """Of (type, feature, lane) matrices. The rows of `basis` become their left vectors."""
     gram, turned = np.empty_like(basis), np.empty_like(basis)
@@ -146,7 +145,7 @@ def singular_values(matrices: Floats, basis: Floats, values: Floats, lanes: int)
             values[k, lane] = np.sqrt(max(gram[k, k, lane], 0.0))
 
 
-@_vectorised
+@vectorised
 def cross_type_step(
     weights: Floats,
     pull: Floats,
@@ -201,7 +200,7 @@ def cross_type_step(
                     pull[k + 1, m, cell] += rho * (new - weights[k + 1, m, cell]) - slope
 
 
-@_vectorised
+@vectorised
 def temporal_step(
     weights: Floats,
     pull: Floats,
@@ -228,85 +227,7 @@ def temporal_step(
                 pull[part, m, np.uint64(link) + ahead] -= forces[link]
 
 
-@_vectorised
-def _gather(columns: Floats, start: int, rho: Floats, levels: Floats, forces: Floats) -> None:
-    """Measures from the first region, so that float32 keeps the differences of fused weights."""
-    for lane in range(EDGE_LANES):
-        column = min(start + lane, len(columns) - 1)
-        for region in range(columns.shape[1]):
-            levels[region, lane] = rho[column] * (columns[column, region] - columns[column, 0])
-            forces[region, lane] = 0.0
-
-
-@_vectorised
-def _scatter(forces: Floats, start: int, columns: Floats) -> None:
-    for lane in range(min(EDGE_LANES, len(columns) - start)):
-        for region in range(columns.shape[1]):
-            columns[start + lane, region] += forces[region, lane]
-
-
-@_vectorised
-def spatial_step(
-    weights: Floats,  # (column, region); a column is a part, feature and period
-    pull: Floats,  # (column, region)
-    state: Floats,  # (block, edge, lane), float32, as in `temporal_step`
-    first: Ints,
-    second: Ints,
-    penalties: Floats,  # (edge,), float32
-    rho: Floats,  # (column,)
-    growth: Floats,  # (column,)
-) -> None:
-    levels = np.empty((weights.shape[1], EDGE_LANES), np.float32)
-    forces = np.empty((weights.shape[1], EDGE_LANES), np.float32)
-    carry, force = np.empty(EDGE_LANES, np.float32), np.empty(EDGE_LANES, np.float32)
-    relaxation = np.float32(RELAXATION)
-    for block in range(len(state)):
-        start = block * EDGE_LANES
-        _gather(weights, start, rho, levels, forces)
-        for lane in range(EDGE_LANES):
-            carry[lane] = growth[min(start + lane, len(growth) - 1)] * (1 - RELAXATION)
-        for edge in range(len(penalties)):
-            i, j, penalty = first[edge], second[edge], penalties[edge]
-            for lane in range(state.shape[2]):
-                jump, old = levels[i, lane] - levels[j, lane], state[block, edge, lane]
-                dual = min(max(old, -penalty), penalty)
-                new = dual + carry[lane] * (old - dual) + relaxation * jump
-                state[block, edge, lane] = new
-                dual = min(max(new, -penalty), penalty)
-                force[lane] = new - dual - dual - jump
-            for lane in range(state.shape[2]):
-                forces[i, lane] += force[lane]
-                forces[j, lane] -= force[lane]
-        _scatter(forces, start, pull)
-
-
-@_vectorised
-def spatial_audit(
-    weights: Floats, slope: Floats, state: Floats, first: Ints, second: Ints, penalties: Floats
-) -> float:
-    """Returns the spatial penalty, and adds the duals' net force on each weight to `slope`."""
-    levels = np.empty((weights.shape[1], EDGE_LANES), np.float32)
-    forces = np.empty((weights.shape[1], EDGE_LANES), np.float32)
-    unscaled, value = np.empty(len(weights)), 0.0
-    for column in range(len(weights)):
-        unscaled[column] = 1.0
-    for block in range(len(state)):
-        start = block * EDGE_LANES
-        _gather(weights, start, unscaled, levels, forces)
-        for edge in range(len(penalties)):
-            i, j, penalty = first[edge], second[edge], penalties[edge]
-            jumps = np.float32(0.0)
-            for lane in range(min(EDGE_LANES, len(weights) - start)):
-                jumps += abs(levels[i, lane] - levels[j, lane])
-                dual = min(max(state[block, edge, lane], -penalty), penalty)
-                forces[i, lane] += dual
-                forces[j, lane] -= dual
-            value += penalty * jumps
-        _scatter(forces, start, slope)
-    return value
-
-
-@_vectorised
+@vectorised
 def solve_modes(
     pull: Floats,  # (part, feature, mode), replaced by the solution
     data_rho: Floats,  # (feature,)

@@ -13,7 +13,7 @@ from crimecast.models.ccc.losses import CellLoss, Loss, Observations, PooledLoss
 from crimecast.models.ccc.settings import InputError, Settings
 
 MOST_WEIGHTS = 30_000_000  # N·T·M·(K+1), where regions differ; each takes about 130 bytes
-_NEGLIGIBLE = 5e-4  # times the tolerance and ΣY²: the gap allowed where the optimum nears zero
+_NEGLIGIBLE = 1e-4  # times the tolerance and ΣY²: the gap allowed where the optimum nears zero
 _HOPELESS_STRAIN = 2.0
 
 
@@ -94,15 +94,14 @@ class Solver:
         return fused or self._fit_cells(data, last_period)
 
     def _fit_fused(self, data: Observations, last_period: int) -> Fit | None:
-        regions = data.counts.shape[2]
         admm = self._start(PooledLoss, data, None, last_period)
-        for count, mean in enumerate(admm.run()):
-            progress = Progress(mean.iterations, mean.objective * regions, mean.gap * regions)
-            if self._converged(progress, data):
+        for audit, progress in enumerate(admm.run()):
+            fit = self._result(admm, progress, data)
+            if fit.converged:
                 break
-            if count == 0 and self._strain(admm, data) > _HOPELESS_STRAIN:
+            if audit == 0 and not self._holds_together(admm, data, _HOPELESS_STRAIN):
                 return None
-        return self._result(admm, progress, data) if self._strain(admm, data) <= 1 else None
+        return fit if self._holds_together(admm, data, 1.0) else None
 
     def _fit_cells(self, data: Observations, last_period: int) -> Fit:
         if (size := data.features.size * (len(data.counts) + 1)) > MOST_WEIGHTS:
@@ -112,9 +111,10 @@ class Solver:
             )
         admm = self._start(CellLoss, data, self.graph, last_period)
         for progress in admm.run():
-            if self._converged(progress, data):
+            fit = self._result(admm, progress, data)
+            if fit.converged:
                 break
-        return self._result(admm, progress, data)
+        return fit
 
     def _start(
         self,
@@ -131,38 +131,44 @@ class Solver:
         self._latest[loss] = admm, last_period
         return admm
 
-    def _strain(self, pooled: Admm, data: Observations) -> float:
-        """How hard the regions' own errors pull them apart; see `Graph.strain`."""
+    def _holds_together(self, pooled: Admm, data: Observations, most_strain: float) -> bool:
+        """Whether the graph can balance the regions' own gradients; see `Graph.strain`."""
         if self.graph is None:
-            return 0.0
-        strain = 0.0
-        for period in range(pooled.loss.periods):
-            features = data.features[:, period].T
-            fitted = features @ pooled.loss.copy[..., period].T
-            errors = 2 * data.observed[:, period].T * (fitted - data.counts[:, period].T)
-            if self.settings.shared:
-                errors = np.column_stack([errors, errors.sum(axis=1)])
-            forces = (errors[:, :, None] * features[:, None]).reshape(len(features), -1)
-            strain = max(strain, self.graph.strain(forces - forces.mean(axis=0)))
-            if strain > _HOPELESS_STRAIN:
-                break
-        return strain
-
-    def _converged(self, progress: Progress, data: Observations) -> bool:
-        negligible = _NEGLIGIBLE * np.vdot(data.counts, data.counts)
-        allowed = self.settings.tolerance * (max(progress.objective - progress.gap, 0) + negligible)
-        return bool(min(progress.gap, progress.objective) <= allowed)
+            return True
+        features = data.features.transpose(1, 2, 0)  # (period, region, feature)
+        slopes = 2 * data.errors(pooled.loss.axes.back(pooled.loss.copy))
+        if self.settings.shared:
+            slopes = np.concatenate([slopes, slopes.sum(axis=2, keepdims=True)], axis=2)
+        if (np.abs(slopes).mT @ np.abs(features)).max() <= most_strain * self.graph.weakest_cut:
+            return True
+        for period_slopes, period_features in zip(slopes, features, strict=True):
+            forces = period_slopes[:, :, None] * period_features[:, None]
+            forces = forces.reshape(len(forces), -1)
+            if self.graph.strain(forces - forces.mean(axis=0)) > most_strain:
+                return False
+        return True
 
     def _result(self, admm: Admm, progress: Progress, data: Observations) -> Fit:
+        """Shares the solver's weights: safe, as the next window starts from a copy of them."""
         _, periods, regions = data.counts.shape
-        parts = admm.weights.reshape(*admm.weights.shape[:2], periods, -1).T.copy()
+        copies = regions // admm.loss.regions
+        objective, gap = copies * progress.objective, copies * progress.gap
+        negligible = _NEGLIGIBLE * np.vdot(data.counts, data.counts)
+        allowed = self.settings.tolerance * (max(objective - gap, 0) + negligible)
+        if gap <= allowed and self.settings.shared and self.settings.ridge == 0:
+            in_space = bool(self.graph or self.settings.pooled)
+            errors = data.errors(admm.loss.axes.back(admm.loss.copy))
+            share = data.explained_by_shift(errors, self.settings.temporal > 0, in_space)
+            gap = max(gap, share * objective)
+        gap = min(gap, objective)
+        parts = admm.weights.reshape(*admm.weights.shape[:2], periods, -1).T
         parts = np.broadcast_to(parts, (regions, *parts.shape[1:]))
         return Fit(
             shared=parts[..., 0],
             specific=parts[..., 1:],
-            objective=progress.objective,
-            gap=min(progress.gap, progress.objective),
-            converged=self._converged(progress, data),
+            objective=objective,
+            gap=gap,
+            converged=bool(gap <= allowed),
             iterations=progress.iterations,
             graph=self.graph.name if self.graph else "pooled" if self.settings.pooled else "none",
             fused=isinstance(admm.loss, PooledLoss),
