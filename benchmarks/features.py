@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.cities import DATA
+from benchmarks import SHARED_DATA
 from crimecast.arrays import Floats, Ints
 from crimecast.evaluation.measures import average, deviances, gain_interval, rmse
 from crimecast.models.catalogue import model
@@ -42,7 +42,7 @@ features = [
 
 
 def load_new_york(project: Project) -> Panel:
-    settings = SETTINGS.format(nyc=(DATA / "nyc").resolve().as_posix())
+    settings = SETTINGS.format(nyc=(SHARED_DATA / "nyc").resolve().as_posix())
     project.config_path.write_text(settings, encoding="utf-8")
     with open_warehouse(project) as connection:
         load_files(connection, project)

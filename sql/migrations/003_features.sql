@@ -63,35 +63,25 @@ create table feature_overlaps (
 -- One row: a digest of the parts and regions from which sites and overlaps were worked out.
 create table feature_state (digest varchar not null);
 
--- One row per observation, with whether it is used.
-create view feature_rows as
-select
-    observation.*,
-    exists (
-        from feature_coverage as run
-        where run.part_id = observation.part_id
-            and coalesce(observation.date >= run.start_date and observation.date < run.end_date, true)
-    ) as covered,
-    exists (
-        from feature_overlaps as lost
-        where lost.part_id = observation.part_id
-            and lost.feature = observation.feature
-            and coalesce(lost.area = coalesce(lower(observation.area), ''), true)
-            and coalesce(observation.date >= lost.start_date and observation.date < lost.end_date, true)
-    ) as superseded
-from feature_observations as observation;
-
 -- One row per observation in use and region that it reaches, dated by when it happened. The
 -- region is null for the whole city. Counts add up; levels are averaged.
 create view features as
 select part.source, used.part_id, used.feature, used.date, site.region,
     used.value * coalesce(site.share, 1) as value
-from feature_rows as used
+from feature_observations as used
 join feature_parts as part using (part_id)
+join feature_coverage as run
+    on run.part_id = used.part_id
+    and coalesce(used.date >= run.start_date and used.date < run.end_date, true)
+anti join feature_overlaps as lost
+    on lost.part_id = used.part_id
+    and lost.feature = used.feature
+    and coalesce(lost.area = coalesce(lower(used.area), ''), true)
+    and coalesce(used.date >= lost.start_date and used.date < lost.end_date, true)
 left join feature_sites as site
     on site.source = part.source
     and site.lat is not distinct from used.lat
     and site.lon is not distinct from used.lon
     and site.area is not distinct from used.area
     and site.zone is not distinct from used.zone
-where used.covered and not used.superseded and part.regional = (site.region is not null);
+where part.regional = (site.region is not null);

@@ -17,7 +17,9 @@ NAN = np.nan
 
 def test_a_blank_and_an_absent_day_are_missing_and_a_zero_is_zero(town):
     town.write("own.csv", "Date,rain,note\n2019-01-01,1.5,wet\n2019-01-02,,\n2019-01-04,0,dry\n")
-    assert ledger(town.load(TABLE)) == (3, 2, 0, 1)
+    load = town.load(TABLE)
+    assert ledger(load) == (3, 2, 0, 1)
+    assert "left out: note" in load.notes[-1]
     features = town.features(periods=5)
     assert list(features) == ["rain"]
     assert_array_equal(features["rain"], [[1.5, NAN, NAN, 0, NAN]])
@@ -44,6 +46,7 @@ def test_days_are_averaged_over_what_was_published_in_each_period(town):
     [
         "month,jobs\n2019-01,10\n2019-02,20\n",
         "date,jobs\n2019-01-31,10\n2019-02-28,20\n",
+        "date,jobs\n15 Jan 2019,10\n15 Feb 2019,20\n",
         "Year;Month;jobs\n2019;1;10,0\n2019;2;20,0\n",
     ],
 )

@@ -16,6 +16,7 @@ from crimecast.sources.features.demographics import is_demographic
 from crimecast.sources.features.levels import KEYS, levels
 from crimecast.sources.features.observations import Grain, Observations, Part
 from crimecast.sources.tables import Day, Field, Number, Table, Text
+from crimecast.sources.tables.date_spellings import is_month
 
 MAX_FEATURES = 200
 _DATES = ("date", "period", "week", "month", "day", "week start", "week ending", "time")
@@ -43,7 +44,7 @@ def _read(settings: FeatureTable, context: Context, path: Path) -> Observations:
     rows = rows.dropna(subset=key_names)
     grain = None
     if "date" in rows:
-        grain = settings.period or ("year" if "year" in keys else _grain(rows["date"]))
+        grain = settings.period or ("year" if "year" in keys else _grain(rows["date"], table, keys))
         if grain in _PANDAS_PERIODS:
             rows["date"] = rows["date"].dt.to_period(_PANDAS_PERIODS[grain]).dt.start_time
     distinct = rows.drop_duplicates()
@@ -113,18 +114,23 @@ def _features(table: Table, settings: FeatureTable, keys: dict[str, Field]) -> l
             f"{table.name} describes who lives in a place ({', '.join(refused)}), and crimecast "
             "never predicts from that. Remove those columns, or list the others in `values`."
         )
+    unused = [name for name in table.columns if name not in used and name not in features]
+    if unused and not settings.values:
+        table.notes.append(f"Not numbers, and so left out: {', '.join(unused[:10])}.")
     return list(dict.fromkeys(features))
 
 
-def _grain(dates: pd.Series) -> Grain:
+def _grain(dates: pd.Series, table: Table, keys: dict[str, Field]) -> Grain:
     """The longest period of which every date is the first day, or every date the last."""
     days = pd.DatetimeIndex(dates.unique())
     if len(days) < 2:
-        return "day"
+        columns = keys["date"].columns
+        is_spelt_as_month = any(text and is_month(text) for text in table.sample[columns[0]])
+        return "month" if len(columns) == 2 or is_spelt_as_month else "day"
     if days.is_year_start.all() or days.is_year_end.all():
         return "year"
     if days.is_quarter_start.all() or days.is_quarter_end.all():
         return "quarter"
-    if days.is_month_start.all() or days.is_month_end.all():
+    if days.day.nunique() == 1 or days.is_month_end.all():
         return "month"
     return "week" if days.day_of_week.nunique() == 1 else "day"
