@@ -37,10 +37,7 @@ class StoredPart:
 
 def stored_parts(connection: Connection, sources: list[str]) -> list[StoredPart]:
     rows = connection.execute(query("features/parts"), {"sources": sources}).fetchall()
-    return [
-        StoredPart(*(*columns, list(zip(starts or (), ends or (), strict=True))))
-        for *columns, starts, ends in rows
-    ]
+    return [StoredPart(*row) for row in rows]
 
 
 def delete_parts(connection: Connection, source: str, names: list[str]) -> None:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -62,9 +62,9 @@ class Context:
 
     def months(self, settings: Source, earliest: date = date.min) -> list[Window]:
         """The calendar months to fetch, newest first, since a forecast needs those most."""
-        first = _MONTHS.number(max(settings.start or self.first_day, earliest))
-        numbers = range(int(_MONTHS.number(self.until)), int(first) - 1, -1)
-        return [(_MONTHS.first_day(n).item(), _MONTHS.first_day(n + 1).item()) for n in numbers]
+        first = max(settings.start or self.first_day, earliest)
+        starts = _MONTHS.between(first, self.until + timedelta(days=1)).tolist()
+        return [(start, _MONTHS.shift(start, 1)) for start in reversed(starts)]
 
     @contextmanager
     def scratch_folder(self) -> Iterator[Path]:
