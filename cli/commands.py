@@ -158,6 +158,22 @@ def topics(
     )
 
 
+@app.command(sort_key=8)
+def backfill(*, first_day: FirstDay, last_day: LastDay, project: Folder = Path()) -> None:
+    """Fetch a past range again and recompute its forecasts, marked as made after the fact."""
+    from crimecast.cli.launch import launch
+
+    launch(project, "backfill", first_day=first_day, last_day=last_day)
+
+
+@app.command(sort_key=9)
+def serve(*, project: Folder = Path(), port: int = 4200) -> None:
+    """Start the Prefect server, its UI and the schedules, on this machine only."""
+    from crimecast.cli import launch
+
+    launch.serve(project, port)
+
+
 @app.command(sort_key=10)
 def status(*, project: Folder = Path()) -> None:
     """Show how fresh each source is, the gaps in the counts, and recent runs."""

@@ -1,30 +1,52 @@
-"""Run a flow from the terminal: Prefect's chatter to its logs, a short summary to the user."""
+"""Run flows from the terminal: Prefect's chatter to its logs, a short summary to the user."""
 
+import gc
 import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from crimecast.cli.terminal import show
+from crimecast.deployments.server import any_server, ui_server
 from crimecast.errors import CrimecastError
 from crimecast.project import Project
 
 
 def launch(folder: Path, command: str, new_files: Sequence[Path] = (), **parameters: Any) -> None:
     project = Project.at(folder)
+    given = {name: value for name, value in parameters.items() if value is not None}
     with _adding(project, new_files):
         project.config  # noqa: B018  a mistake in it is reported before Prefect's slow start
-        _configure_prefect(project)
-        flow = getattr(import_module(f"crimecast.flows.{command}"), command)
-        _log_to_file(project)
-        given = {name: value for name, value in parameters.items() if value is not None}
-        run = flow(str(project.folder), **given)
+        with any_server(project) as wait_until_ready:
+            flow = getattr(_import(f"crimecast.flows.{command}", project), command)
+            wait_until_ready()
+            try:
+                run = flow(str(project.folder), **given)
+            finally:
+                import_module("crimecast.flows.lifecycle").send_remaining_logs()
     show(*run.summary, *(f"Note: {note}" for note in run.notes))
-    report = run.folder / "report.html"
-    show(f"Report: {report}" if report.exists() else f"Results: {run.folder}")
+    pages = list(run.folder.glob("*.html"))
+    show(f"Results: {run.folder}", *(f"Open {page}" for page in pages))
+
+
+def serve(folder: Path, port: int) -> None:
+    project = Project.at(folder)
+    project.config  # noqa: B018
+    with ui_server(project, port) as address:
+        schedules = _import("crimecast.deployments.schedules", project)
+        deployments = schedules.deployments(project)
+        for each in deployments:
+            crons = [entry.schedule.cron for entry in each.schedules or []]
+            show(f"{each.name}: {crons[0] if crons else 'on request'}")
+        show(
+            f"Times are in {project.config.timezone}. The UI is at {address}. Ctrl-C stops it all."
+        )
+        schedules.serve_forever(project, deployments)
 
 
 @contextmanager
@@ -45,12 +67,15 @@ def _adding(project: Project, files: Sequence[Path]) -> Iterator[None]:
         raise
 
 
-def _configure_prefect(project: Project) -> None:
-    os.environ.setdefault("PREFECT_HOME", str(project.internal("prefect")))
+def _import(name: str, project: Project) -> ModuleType:
+    """Import a module that imports Prefect, whose logs then go to a file."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-
-
-def _log_to_file(project: Project) -> None:
-    handler = logging.FileHandler(project.internal("logs") / "prefect.log", encoding="utf-8")
+    gc.disable()  # the import makes millions of objects, none of them garbage
+    module = import_module(name)
+    gc.freeze()
+    gc.enable()
+    path = project.internal("logs") / "prefect.log"
+    handler = RotatingFileHandler(path, maxBytes=10**7, backupCount=2, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.getLogger().addHandler(handler)
+    return module

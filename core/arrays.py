@@ -26,6 +26,14 @@ class ReadOnlyArrays:
                 object.__setattr__(self, field.name, view)
 
 
+def on_one_thread(work: Callable[[], Any]) -> Any:
+    """For a cluster's workers: linear algebra on more threads would round differently."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(limits=1, user_api="blas")
+    return work()
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile with numba, releasing the GIL so that tasks on threads use every core.
 

@@ -1,14 +1,22 @@
 """What every flow does first and last."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
+from zoneinfo import ZoneInfo
 
+from prefect import get_run_logger
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogHandler
+from prefect.runtime import deployment, flow_run
 from threadpoolctl import threadpool_limits
 
+from crimecast.flows.dead_runs import bury_dead_runs
 from crimecast.project import Project
 from crimecast.report.folders import draft_folder
+from crimecast.report.notify import notify
 from crimecast.tasks.finish import finish
+from crimecast.warehouse.freshness import StaleFeedError
 from crimecast.warehouse.runs import Run, new_run_id
 
 
@@ -18,14 +26,35 @@ def recorded_run(project: str, command: str) -> Iterator[Run]:
     home = Project.at(project)
     simulated = home.config.simulated
     run_id, started_at = new_run_id(command)
-    draft = draft_folder(home, run_id)
-    run = Run(home, command, run_id, started_at, draft)
-    if simulated:
-        run.note("This city is simulated: none of its crimes or articles are real.")
-    try:
-        # Tasks already fill the cores, and one thread each keeps results the same on any machine.
-        with threadpool_limits(limits=1, user_api="blas"):
-            yield run
-        finish(run)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    log = get_run_logger()
+    with draft_folder(home, owner=str(flow_run.id)) as draft:
+        bury_dead_runs(home)
+        run = Run(home, command, run_id, started_at, draft)
+        if simulated:
+            run.note("This city is simulated: none of its crimes or articles are real.")
+        try:
+            # Tasks already fill the cores, and one thread each makes results repeat exactly.
+            with threadpool_limits(limits=1, user_api="blas"):
+                yield run
+            finish(run)
+        except Exception as error:
+            event = "stale" if isinstance(error, StaleFeedError) else "failure"
+            for problem in notify(home, event, f"`{command}` failed: {error}"):
+                log.warning(problem)
+            raise
+    log.info("\n".join([*run.summary, f"Results: {run.folder}"]))
+    for note in run.notes:
+        log.warning(note)
+
+
+def slot_day(project: Project) -> date | None:
+    """The city's date when a deployment's run was due, however late it began."""
+    if deployment.id is None:
+        return None
+    return flow_run.scheduled_start_time.astimezone(ZoneInfo(project.config.timezone)).date()
+
+
+def send_remaining_logs() -> None:
+    """Prefect sends logs and task states in the background, and a temporary server soon stops."""
+    APILogHandler.flush()
+    EventsWorker.drain_all()

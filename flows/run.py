@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 from prefect import flow
+from prefect.runtime import flow_run
 
 from crimecast.evaluation import rolling, windows
 from crimecast.evaluation.alerts import alert_window
 from crimecast.evaluation.rows import weight_table
-from crimecast.evaluation.scores import Scores, verdict
 from crimecast.flows import training
-from crimecast.flows.backtest import rolling_test
+from crimecast.flows.evaluate import score_models
 from crimecast.flows.ingest import ingest_sources
 from crimecast.flows.issuing import Tuning, issue, tune_for
-from crimecast.flows.lifecycle import recorded_run
+from crimecast.flows.lifecycle import recorded_run, slot_day
 from crimecast.flows.topics import refresh_topics
 from crimecast.tasks import results
 from crimecast.tasks.ingest import check_feeds
@@ -25,17 +25,33 @@ from crimecast.tasks.tensors import current_span
 from crimecast.tensors.panel import Panel
 from crimecast.warehouse.results import Kind
 from crimecast.warehouse.runs import Run
-from crimecast.warehouse.span import Span
 
 
-@flow(name="run", flow_run_name="run as of {as_of}")
+def _name() -> str:
+    as_of = flow_run.parameters.get("as_of")
+    return (
+        f"run as of {as_of}"
+        if as_of
+        else f"run of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M} UTC"
+    )
+
+
+@flow(name="run", flow_run_name=_name)
 def run(project: str, as_of: date | None = None) -> Run:
-    """Ingest, train, forecast and report."""
+    """Ingest, train, forecast and report.
+
+    Args:
+        project: The project's folder.
+        as_of: Use nothing after this date. A scheduled run uses what had ended by its slot.
+    """
     with recorded_run(project, "run") as this:
-        ingest_sources(this, check=lambda span: windows.require_history(span, span.origin(as_of)))
-        check_feeds(this, as_of)
+        slot = slot_day(this.project)
+        ingest_sources(
+            this, check=lambda span: windows.require_history(span, span.origin(as_of, slot))
+        )
+        check_feeds(this, as_of or slot)
         span = current_span(this)
-        origin = this.as_of = span.origin(as_of)
+        origin = this.as_of = span.origin(as_of, slot)
         this.summary.append(f"Forecast from the {span.calendar.period} of {origin}.")
 
         tuning = tune_for(this, span, origin)
@@ -49,9 +65,9 @@ def run(project: str, as_of: date | None = None) -> Run:
         describe_forecast(this, panel, published, made.published, tuning.horizons)
         known = panel.until(panel.index(origin))
         _check_latest_counts(this, known, tuning)
-        _score(this, span, known, tuning)
+        score_models(this, span, known, tuning)
         _keep_ccc_weights(this, known, made.forecasts.choices)
-        refresh_topics(this, as_of)
+        refresh_topics(this, as_of or slot)
     return this
 
 
@@ -81,20 +97,3 @@ def _keep_ccc_weights(this: Run, known: Panel, choices: Sequence[rolling.Choice]
     ]
     for table in fan_out(this.project, "Keeping weights", jobs):
         results.store_weights(this, table)
-
-
-def _score(this: Run, span: Span, known: Panel, tuning: Tuning) -> None:
-    scores: dict[Kind, Scores] = {}
-    published, targets = tuning.choices[0].model, tuning.test_targets
-    tested = targets and rolling_test(this, tuning.panel, tuning.choices, targets)
-    if targets and tested and published in set(tested.scores.overall["model"]):
-        scores["backtest"] = tested.scores
-        sentence = verdict(tested.scores.overall, published)
-        this.summary.append(f"Tested on {targets[0]} to {targets[1]}: {sentence}")
-    else:
-        this.note("There is too little history to test these forecasts against the baselines.")
-    earlier: Kind
-    for earlier in ("issued", "backfill"):
-        if record := results.score_track_record(this, span, earlier, known, tuning.horizons):
-            scores[earlier] = record
-    results.store_scores(this, scores)

@@ -1,6 +1,7 @@
 """Record a run and publish its results."""
 
 from crimecast.report.folders import publish
+from crimecast.tasks.artifacts import publish_artifacts
 from crimecast.tasks.step import step
 from crimecast.warehouse.cache import Cache
 from crimecast.warehouse.connection import open_warehouse, refresh_snapshot
@@ -16,7 +17,10 @@ def finish(run: Run) -> None:
         )
     with open_warehouse(project) as connection:
         record_run(connection, run)
-    refresh_snapshot(project)
+        publish_artifacts(connection, run)
+    held_open = [] if refresh_snapshot(project) else [project.snapshot_path.name]
     copies = ["latest", "briefing"] if run.command == "run" else ["latest"]
-    run.folder = publish(project, run.folder, copies)
+    run.folder, folders_open = publish(project, run.folder, run.run_id, copies)
+    for name in held_open + folders_open:
+        run.note(f"Another program has {name} open, so it was not refreshed. Close it and rerun.")
     Cache(project).prune(project.config.retention.cache_days)

@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 
 from crimecast.report.csv_files import write_csv
+from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.tasks.progress import progress_bar
 from crimecast.tasks.step import step
@@ -17,6 +18,7 @@ from crimecast.warehouse.crime_files import load_files
 from crimecast.warehouse.features import ingest_features
 from crimecast.warehouse.fetching import fetch_crimes
 from crimecast.warehouse.freshness import refuse_stale
+from crimecast.warehouse.history import revisions_since
 from crimecast.warehouse.results import append
 from crimecast.warehouse.runs import Run
 from crimecast.warehouse.span import Span, read_span
@@ -43,7 +45,19 @@ def count_crimes(run: Run, check: Callable[[Span], object] | None) -> pd.DataFra
         run.note(*accounts.notes(connection))
         write_csv(accounts.counts_table(connection), run.folder / "counts.csv")
         write_csv(connection.sql(query("runs/coverage")), run.folder / "coverage.csv")
+        _record_revisions(connection, run)
         return accounts.ledger(connection)
+
+
+def _record_revisions(connection: Connection, run: Run) -> None:
+    [(since,)] = connection.execute(query("runs/previous")).fetchall()
+    revisions = revisions_since(connection, run.project, since) if since else pd.DataFrame()
+    if len(revisions):
+        append(connection, "run_revisions", revisions, run_id=run.run_id)
+        write_csv(revisions, run.folder / "revisions.csv")
+        run.note(
+            f"{len(revisions):,} counts were revised since {since:%Y-%m-%d}: see revisions.csv."
+        )
 
 
 @step("check that the feeds are fresh")

@@ -1,16 +1,16 @@
 """Fan work out as one task each, and keep whatever finishes."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from prefect.futures import as_completed
-from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+from prefect.task_runners import ThreadPoolTaskRunner
 
 from crimecast.errors import CrimecastError
 from crimecast.project import Project
+from crimecast.tasks.cluster import processors
 from crimecast.tasks.progress import progress_bar
 from crimecast.tasks.step import step
 from crimecast.warehouse.cache import Cache, fingerprint
@@ -40,8 +40,15 @@ def fan_out(project: Project, title: str, jobs: Sequence[Job[Result]]) -> list[R
         return results
 
     failures: list[tuple[str, Exception]] = []
-    with progress_bar(title) as progress, _runner(project) as runner:
-        futures = {runner.submit(train, {"job": jobs[index]}): index for index in waiting}
+    with (
+        progress_bar(title) as progress,
+        processors(project.config.compute) as (count_at_once, compute),
+        ThreadPoolTaskRunner[Any](max_workers=count_at_once) as runner,
+    ):
+        futures = {
+            runner.submit(train, {"job": jobs[index], "compute": compute}): index
+            for index in waiting
+        }
         for done, future in enumerate(as_completed(list(futures)), start=1):
             index = futures[future]
             try:
@@ -58,12 +65,8 @@ def fan_out(project: Project, title: str, jobs: Sequence[Job[Result]]) -> list[R
 
 
 @step("{job.name}")
-def train(job: Job[Result]) -> Result:
-    return job.work()
-
-
-def _runner(project: Project) -> TaskRunner[Any]:
-    return ThreadPoolTaskRunner(max_workers=project.config.compute.workers or os.cpu_count())
+def train(job: Job[Result], compute: Callable[[partial[Result]], Result]) -> Result:
+    return compute(job.work)
 
 
 def _failure(failures: list[tuple[str, Exception]], jobs: int) -> CrimecastError:

@@ -9,6 +9,7 @@ from crimecast.evaluation.totals import totals
 from crimecast.models import ccc_count
 from crimecast.models.forecast import Forecast
 from crimecast.report.csv_files import write_csv
+from crimecast.report.notify import notify
 from crimecast.report.summaries import alert_lines, outlook_line
 from crimecast.tasks.step import step
 from crimecast.tensors.panel import Panel
@@ -36,12 +37,14 @@ def describe_forecast(
 
 
 @step("test the latest counts for surges")
-def raise_alerts(run: Run, panel: Panel, forecast: Forecast) -> pd.DataFrame:
+def raise_alerts(run: Run, panel: Panel, forecast: Forecast) -> None:
     rate = run.project.config.forecast.false_discovery_rate
     tested = alerts(panel, forecast, int(forecast.origins[0]), rate)
     _keep(run, {"alerts": tested})
-    run.summary += alert_lines(tested)
-    return tested
+    lines = alert_lines(tested)
+    run.summary += lines
+    if tested["alert"].any():
+        run.note(*notify(run.project, "alert", f"As of {run.as_of}. {' '.join(lines)}"))
 
 
 def _keep(run: Run, tables: dict[str, pd.DataFrame]) -> None:

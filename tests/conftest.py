@@ -24,5 +24,8 @@ def prefect_server():
     import crimecast.tasks  # noqa: F401, I001  turns telemetry off first
     from prefect.testing.utilities import prefect_test_harness
 
-    with prefect_test_harness(server_startup_timeout=180):
+    from prefect.settings import get_current_settings
+
+    with prefect_test_harness(server_startup_timeout=180), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREFECT_API_URL", get_current_settings().api.url)  # for commands
         yield

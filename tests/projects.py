@@ -1,5 +1,7 @@
 """Small simulated projects for tests of whole flows."""
 
+from importlib import import_module
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ def incidents(start="2024-01-01", days=150, per_day=30, seed=0):
     """A town of about nine 2 km cells in two districts, with busier weekends."""
     random = np.random.default_rng(seed)
     dates = pd.date_range(start, periods=days)
-    dates = dates.repeat(random.poisson(per_day * np.where(dates.weekday >= 5, 1.4, 1)))
+    dates = dates.repeat(random.poisson(per_day * np.where(dates.day_of_week >= 5, 1.4, 1)))
     east, north = random.beta(2, 3, (2, len(dates)))
     return pd.DataFrame(
         {
@@ -41,3 +43,8 @@ def read(run, name):
 def ask(folder, query):
     with duckdb.connect(f"{folder}/warehouse.duckdb", read_only=True) as connection:
         return connection.execute(query).fetchall()
+
+
+def call_flow(name, *arguments):
+    """For a process of its own, which can only be handed a function by name."""
+    getattr(import_module(f"crimecast.flows.{name}"), name)(*arguments)

@@ -1,6 +1,7 @@
 """The whole of crimecast.toml, typed."""
 
 from datetime import date, datetime
+from difflib import get_close_matches
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -10,9 +11,9 @@ from crimecast.config.connectors import Connector
 from crimecast.config.features import FeatureSource
 from crimecast.config.files import CrimeFile
 from crimecast.config.forecasts import CccGrid, Forecasts
-from crimecast.config.operations import Compute, Retention
+from crimecast.config.operations import Compute, Notify, Retention, Schedules
 from crimecast.config.places import Crime, Regions
-from crimecast.config.section import AnyCase, Section, suggestion
+from crimecast.config.section import AnyCase, Section
 from crimecast.config.texts import TextSource, Topics
 from crimecast.periods import Calendar, Period, Weekday
 
@@ -49,14 +50,20 @@ class Config(Section):
     forecast: Forecasts = Forecasts()
     ccc: CccGrid = CccGrid()
     topics: Topics = Topics()
+    schedules: Schedules = Schedules()
+    notify: Notify = Notify()
     compute: Compute = Compute()
     retention: Retention = Retention()
 
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, zone: str) -> str:
-        if zone != "UTC" and zone not in (zones := available_timezones()):
-            raise ValueError(f"unknown time zone '{zone}'. {suggestion(zone, sorted(zones))[:80]}")
+        try:
+            ZoneInfo(zone)
+        except (KeyError, ValueError, OSError):
+            close = get_close_matches(zone.title(), available_timezones(), n=1, cutoff=0.3)
+            fix = f"Did you mean '{close[0]}'?" if close else "Use a name such as 'Europe/Paris'."
+            raise ValueError(f"unknown time zone '{zone}'. {fix}") from None
         return zone
 
     def today(self) -> date:

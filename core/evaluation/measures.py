@@ -1,4 +1,4 @@
-"""Error measures on arrays of (period, region, crime_type). Missing counts are NaN, and unscored."""
+"""Error measures on arrays of (period, region, crime_type). Missing counts go unscored."""
 
 import numpy as np
 from scipy.special import xlogy

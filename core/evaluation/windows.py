@@ -48,6 +48,15 @@ def published_horizons(span: Span, settings: Forecasts) -> list[int]:
     return sorted({*range(1, furthest + 1), *scored_horizons(period, settings, None)})
 
 
+def first_origin(span: Span) -> date:
+    return span.calendar.shift(span.first, LENGTHS[span.calendar.period].min_history - 1)
+
+
+def require_forward(first_day: date, last_day: date) -> None:
+    if first_day > last_day:
+        raise CrimecastError(f"The range runs backwards, from {first_day} to {last_day}.")
+
+
 def require_history(span: Span, origin: date) -> None:
     calendar, needed = span.calendar, LENGTHS[span.calendar.period].min_history
     known = max(int(calendar.number(origin) - calendar.number(span.first)) + 1, 0)
@@ -55,15 +64,13 @@ def require_history(span: Span, origin: date) -> None:
         raise ShortHistoryError(
             f"The history is too short: a forecast needs {needed} {calendar.period}s up to its "
             f"origin, and there are {known} up to {origin} (the counts run from {span.first} to "
-            f"{span.last}). Add earlier data, or forecast from "
-            f"{calendar.shift(span.first, needed - 1)} or later."
+            f"{span.last}). Add earlier data, or forecast from {first_origin(span)} or later."
         )
 
 
 def backtest_targets(span: Span, first_day: date, last_day: date) -> tuple[date, date]:
     """The first and last settled period of a range whose ends are both included."""
-    if first_day > last_day:
-        raise CrimecastError(f"The range runs backwards, from {first_day} to {last_day}.")
+    require_forward(first_day, last_day)
     first = span.calendar.shift(first_day)
     last = min(span.calendar.shift(last_day), span.last_settled)
     if first > last or last < span.first:

@@ -33,7 +33,8 @@ def alert_lines(alerts: pd.DataFrame) -> list[str]:
     if raised.empty:
         return ["No alerts: no count is improbably high."]
     lines = [
-        f"Alert: {row.crime_type} in {row.area}, {row.observed:,.0f} against {row.expected:,.1f} expected."
+        f"Alert: {row.crime_type} in {row.area}, "
+        f"{row.observed:,.0f} against {row.expected:,.1f} expected."
         for row in raised.head(_SHOWN_ALERTS).itertuples()
     ]
     more = len(raised) - len(lines)

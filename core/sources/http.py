@@ -61,6 +61,8 @@ class HttpClient:
     calls_per_second: float | None = None
     timeout_seconds: float = 120  # of silence
     retry_statuses: Collection[int] = RETRY_STATUSES
+    success_statuses: Collection[int] = (200,)
+    attempts: int = ATTEMPTS
     throttled_wait_seconds: float = 0  # the least wait after a 429
     before_call: Callable[[], None] = lambda: None  # runs for retries too, so it can keep a quota
     _session: requests.Session = field(default_factory=_Session, init=False, repr=False)
@@ -97,6 +99,10 @@ class HttpClient:
             requests.Request(method, url, params=params, data=form, json=body), read
         )
 
+    def post(self, url: str, body: Mapping[str, Any]) -> None:
+        """Send JSON where no answer is needed."""
+        self._persist(requests.Request("POST", url, json=body), lambda response: None)
+
     def download(self, url: str, path: Path, *, size: int | None = None) -> Path:
         """Stream a file to `path`, which appears only when whole. `size` is its listed length."""
         partial = path.with_name(f"{path.name}.partial")
@@ -117,7 +123,7 @@ class HttpClient:
         self, request: requests.Request, read: Callable[[requests.Response], Result]
     ) -> Result:
         # Not urllib3's Retry: that stops watching at the headers, and bodies get cut off too.
-        for attempt in range(1, ATTEMPTS + 1):
+        for attempt in range(1, self.attempts + 1):
             try:
                 with self._open(request) as response:
                     self._check_status(response)
@@ -131,7 +137,7 @@ class HttpClient:
             if wait > MAX_WAIT_SECONDS:
                 problem += f", and it asks for a wait of {wait:,.0f} s"
                 break
-            if attempt < ATTEMPTS:
+            if attempt < self.attempts:
                 sleep(max(wait, 2**attempt))
         # Raised out here so that nothing is chained to it: requests' errors quote the key.
         raise ServiceError(
@@ -180,7 +186,7 @@ class HttpClient:
 
     def _check_status(self, response: requests.Response) -> None:
         status = response.status_code
-        if status == 200:
+        if status in self.success_statuses:
             return
         opening = next(response.iter_content(_CHUNK_BYTES), b"").decode(errors="replace")
         answer = f"HTTP {status} {' '.join(scrub(opening).split())[:300]}".strip()

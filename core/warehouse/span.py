@@ -19,8 +19,8 @@ class Span:
     grid_km: float | None
     scheme: str  # changes whenever the periods or regions are defined anew
 
-    def origin(self, as_of: date | None) -> date:
-        """The last period that a run on `as_of` may use.
+    def origin(self, as_of: date | None, slot: date | None = None) -> date:
+        """The last period that a run may use, as of a date or else on the day of its slot.
 
         A period is named by its first or last day. Any other day falls inside one that was not
         over, so the one before is taken.
@@ -30,6 +30,8 @@ class Span:
             names_period = as_of == self.calendar.shift(as_of)
             day = as_of if names_period else as_of + timedelta(days=1)
             latest = min(latest, self.calendar.shift(day, 0 if names_period else -1))
+        elif slot is not None:
+            latest = min(latest, self.calendar.shift(slot, -1))
         return self.calendar.shift(latest, -self.provisional_periods)
 
     @property

@@ -25,3 +25,14 @@ create table run_ledgers (
     rows_duplicate bigint not null,
     rows_dropped bigint not null
 );
+
+-- One row per run and count that has changed since the last briefing, as in its revisions.csv.
+create table run_revisions (
+    run_id varchar not null,
+    date date not null,
+    region varchar not null,
+    crime_type varchar not null,
+    previous bigint,
+    current bigint,  -- null when the period is no longer covered
+    change bigint
+);

@@ -17,7 +17,7 @@ SETTINGS = '[[features]]\nkind = "table"\npath = "weather.csv"\n[regions]\n'
 
 
 def twin_projects(folder, settings):
-    """Two towns alike up to the origin. After it, one has other places, types, volume and weather."""
+    """Two towns alike up to the origin. Then their places, types, volume and weather differ."""
     rows = incidents(days=110)
     future = incidents("2024-03-21", days=70, per_day=200, seed=1)
     future["longitude"] += 0.05

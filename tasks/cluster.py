@@ -1,0 +1,55 @@
+"""Where a fit's arithmetic happens: on this machine, or on a Dask cluster.
+
+The Prefect task stays here either way and only its arrays travel, so workers need no disk in
+common, no warehouse and no route to the Prefect server.
+"""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from crimecast.arrays import on_one_thread
+from crimecast.config.operations import Compute
+from crimecast.errors import CrimecastError
+
+_CONNECT_SECONDS = 30
+
+
+class Processors(NamedTuple):
+    count_at_once: int
+    compute: Callable[[partial[Any]], Any]
+
+
+@contextmanager
+def processors(settings: Compute) -> Iterator[Processors]:
+    if settings.dask_address is None:
+        yield Processors(settings.workers or os.cpu_count() or 1, lambda work: work())
+        return
+    with _connect(settings.dask_address) as client, warnings.catch_warnings():
+        # Dask suggests scattering large arrays, but those would be lost with a killed worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield Processors(
+            settings.workers or sum(client.nthreads().values()),
+            lambda work: client.submit(on_one_thread, work, pure=False).result(),
+        )
+
+
+def _connect(address: str) -> Any:
+    try:
+        from prefect_dask import PrefectDaskClient
+    except ImportError:
+        raise CrimecastError(
+            'To use `dask_address`, install the extra from the checkout: pip install ".[dask]"'
+        ) from None
+    try:
+        client = PrefectDaskClient(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise CrimecastError(
+            f"No Dask worker answers at {address}: {error}. Start the cluster, or remove "
+            "`dask_address` from crimecast.toml to fit on this machine."
+        ) from None
+    return client
