@@ -10,7 +10,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from crimecast.arrays import Floats, Ints, ReadOnlyArrays
+from crimecast.arrays import Floats, Ints, Mask, ReadOnlyArrays
 from crimecast.periods import Weekday
 from crimecast.tensors.panel import Feature, Panel
 
@@ -20,7 +20,11 @@ MOST_DETAILED_TYPES = 8  # with more, only the long-run means are kept type by t
 
 @dataclass(frozen=True)
 class Design(ReadOnlyArrays):
-    """Scaled values: a feature is (raw − centre) / scale, and a count is raw / its type's scale."""
+    """Scaled values: a feature is (raw − centre) / scale, and a count is raw / its type's scale.
+
+    A `proportional` feature is then multiplied by its region's `level`, since a holiday or a hot
+    day adds a share of a region's crime, not the same number everywhere.
+    """
 
     crime_types: tuple[str, ...]
     feature_names: tuple[str, ...]
@@ -31,6 +35,8 @@ class Design(ReadOnlyArrays):
     feature_centres: Floats  # (feature,)
     feature_scales: Floats  # (feature,)
     count_scales: Floats  # (crime_type,)
+    proportional: Mask  # (feature,)
+    level: Floats  # (region,) the long-run rate of all types, scaled to a mean square of 1
 
 
 class _Column(NamedTuple):
@@ -69,21 +75,24 @@ class History:
         self._lengths = {"last period": 1, "recent mean": RECENT_PERIODS[panel.calendar.period]}
         self._detailed = len(types) <= MOST_DETAILED_TYPES
         self._scales = {name: self._scale(length) for name, length in self._lengths.items()}
-        self._moments = [self._centre_and_scale(feature) for feature in panel.features]
+        self._moments = [self._centre_and_spread(feature) for feature in panel.features]
 
     def design(self, horizon: int) -> Design:
-        """The window is shorter than asked where the history begins within it."""
+        """The window leaves out periods with no counts, and those too early to have features."""
         periods = np.arange(max(self.origin - self.window + 1, horizon), self.origin + 1)
+        counted = ~np.isnan(self.counts[periods - self.first]).all(axis=(1, 2))
+        periods = periods[counted | (periods == self.origin)]
         targets = np.append(periods, self.origin + horizon)
-        columns = [
-            _Column("intercept", np.ones((1, 1))),
-            *self._past_counts(targets - horizon),
-            *self._calendar(targets),
-            *self._urban_features(targets - horizon),
-        ]
-        features = np.empty((len(self.long_run), len(targets), len(columns)))
+        sources = targets - horizon
+        plain = [_Column("intercept", np.ones((1, 1))), *self._past_counts(sources)]
+        calendar = [_Column(*term) for term in _calendar_terms(self.panel, targets).items()]
+        columns = [*plain, *calendar, *self._urban_features(sources)]
+        level = self.long_run.sum(axis=1, keepdims=True)
+        level /= _root_mean_square(level[None])
+        features = np.empty((len(level), len(targets), len(columns)))
         for index, column in enumerate(columns):
-            features[..., index] = (column.values - column.centre) / column.scale
+            scaled = (column.values - column.centre) / column.scale
+            features[..., index] = scaled if index < len(plain) else level * scaled
         return Design(
             crime_types=self.crime_types,
             feature_names=tuple(column.name for column in columns),
@@ -94,6 +103,8 @@ class History:
             feature_centres=np.array([column.centre for column in columns]),
             feature_scales=np.array([column.scale for column in columns]),
             count_scales=self.count_scales,
+            proportional=np.arange(len(columns)) >= len(plain),
+            level=level[:, 0],
         )
 
     def _past_counts(self, sources: Ints) -> Iterator[_Column]:
@@ -107,27 +118,26 @@ class History:
             for index, name in enumerate(self.crime_types if self._detailed else ["all types"]):
                 yield _Column(f"{label}: {name}", means[..., index].T, self._scales[label][index])
 
-    def _calendar(self, targets: Ints) -> Iterator[_Column]:
-        """Each term is multiplied by the region's long-run rate: a busy day adds a share."""
-        level = self.long_run.sum(axis=1, keepdims=True)
-        scale = float(_root_mean_square(level[None])[0])
-        for name, values in _calendar_terms(self.panel, targets).items():
-            yield _Column(name, level * values, scale)
-
     def _urban_features(self, sources: Ints) -> Iterator[_Column]:
-        """A missing value becomes the feature's mean, and is marked in a column of its own."""
-        for feature, (centre, scale) in zip(self.panel.features, self._moments, strict=True):
-            if scale == 0:
-                continue
+        """A missing value becomes the feature's mean, and is marked in a column of its own.
+
+        Scales grow with the number of features, so that the ridge holds many of them back as
+        firmly as they need: a few weeks cannot tell forty effects from noise.
+        """
+        pairs = zip(self.panel.features, self._moments, strict=True)
+        usable = [(feature, centre, spread) for feature, (centre, spread) in pairs if spread > 0]
+        for feature, centre, spread in usable:
             changes = feature.values.shape[1] > 1
             values = feature.values[:, sources if changes else [0]].astype(np.float64)
             missing = ~np.isfinite(values)
-            yield _Column(feature.name, np.where(missing, centre, values), scale, centre)
+            yield _Column(
+                feature.name, np.where(missing, centre, values), spread * len(usable), centre
+            )
             if missing.any():
-                yield _Column(f"{feature.name} is missing", missing.astype(np.float64))
+                yield _Column(f"{feature.name} is missing", missing.astype(np.float64), len(usable))
 
-    def _centre_and_scale(self, feature: Feature) -> tuple[float, float]:
-        """The scale is zero for a feature that was unknown or constant all year."""
+    def _centre_and_spread(self, feature: Feature) -> tuple[float, float]:
+        """The spread is zero for a feature that was unknown or constant all year."""
         values = feature.values[:, : self.origin + 1][:, -self.year :]
         values = values[np.isfinite(values)].astype(np.float64)
         if values.size == 0 or values.min() == values.max():

@@ -46,6 +46,7 @@ def error(forecast, rates):
 def columns(design):
     """Each feature in its own units, (region, period), with the target last."""
     scaled = np.concatenate([design.features, design.target_features[:, None]], axis=1)
+    scaled[..., design.proportional] /= design.level[:, None, None]
     raw = scaled * design.feature_scales + design.feature_centres
     return dict(zip(design.feature_names, np.moveaxis(raw, 2, 0), strict=True))
 
@@ -105,6 +106,16 @@ def test_gaps_are_never_read_as_zero():
     assert "long-run mean" in forecast.notes[0]
 
 
+@pytest.mark.parametrize("days_back", [1, 4, 10])
+def test_forecasts_keep_their_level_just_after_a_long_gap(days_back):
+    rates = steady()
+    panel = city(rates)
+    counts = panel.counts.copy()
+    counts[:, 70 : 111 - days_back] = np.nan
+    forecast = predict(replace(panel, counts=counts), 110, settings=ccc.default_grid(panel)[1])
+    assert forecast.mean.sum() == pytest.approx(rates[:, 111].sum(), rel=0.15)
+
+
 def test_forecasts_are_positive_wherever_crime_has_been_seen():
     rates = steady(level=0.03)
     rates[..., 2] = 0
@@ -120,7 +131,7 @@ def test_a_short_history_is_refused_or_noted():
         predict(panel, 8, horizon=7)
     with pytest.raises(ShortHistoryError):
         predict(replace(panel, counts=panel.counts * np.nan), 100)
-    assert "too short" in predict(panel, 9, horizon=7).notes[0]
+    assert "fewer than the 28" in predict(panel, 9, horizon=7).notes[0]
 
 
 def test_notes_name_what_was_different():

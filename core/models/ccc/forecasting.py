@@ -44,7 +44,7 @@ def forecast(panel: Panel, origins: Ints, horizons: Ints, settings: Settings) ->
             tally["fits"] += 1
             tally["unconverged"] += not weights.fit.converged
             tally["short"] += len(weights.design.periods) < settings.window
-            tally["uncovered"] += bool(_uncovered(weights.design).any())
+            tally["uncovered"] += bool(_uncovered(weights.design, settings).any())
     return Forecast(origins, horizons, mean, notes=tuple(_notes(panel, graph, settings, tally)))
 
 
@@ -96,7 +96,7 @@ def _fits(
             weights, decay = carry_forward(design, fit.weights, settings.memory)
             mean = np.einsum("nm,nmk->nk", design.target_features, weights) * design.count_scales
             mean = np.maximum(mean, FLOOR * history.long_run)
-            mean = np.where(_uncovered(design), history.long_run, mean)
+            mean = np.where(_uncovered(design, settings), history.long_run, mean)
             yield Weights(design, fit, decay, weights, mean)
 
 
@@ -104,8 +104,15 @@ def _graph(panel: Panel, settings: Settings) -> Graph | None:
     return None if settings.pooled else spatial_graph(panel.regions.distances_km(), settings)
 
 
-def _uncovered(design: Design) -> Mask:
-    return np.isnan(design.counts).all(axis=1)
+def _fewest_periods(settings: Settings) -> int:
+    """Equation 26 needs one period more than it averages."""
+    return min(settings.window, settings.memory + 1)
+
+
+def _uncovered(design: Design, settings: Settings) -> Mask:
+    """Series with so few counts in the window that the penalties would drag them to zero."""
+    counted = np.sum(~np.isnan(design.counts), axis=1)
+    return counted < max(_fewest_periods(settings), len(design.periods) / 2)
 
 
 def _last_counted(panel: Panel, types: list[int] | slice, origin: int) -> int | None:
@@ -117,7 +124,7 @@ def _last_counted(panel: Panel, types: list[int] | slice, origin: int) -> int | 
 def _require_history(
     panel: Panel, origin: int, last: int, horizon: int, settings: Settings
 ) -> None:
-    needed = horizon + min(settings.window, settings.memory + 1)
+    needed = horizon + _fewest_periods(settings)
     if last + 1 < needed or _last_counted(panel, slice(None), origin) is None:
         unit = panel.calendar.period
         raise ShortHistoryError(
@@ -141,6 +148,6 @@ def _notes(
     if graph and not graph.complete:
         yield f"CCC tied each region to its {graph.name}, not to all other regions."
     if tally["short"]:
-        yield f"The history was too short for CCC's window of {settings.window}, so it used less."
+        yield f"CCC had counts for fewer than the {settings.window} periods of its window."
     if tally["uncovered"]:
-        yield "Where a series had no counts in CCC's window, its forecast is its long-run mean."
+        yield "Where a series is mostly missing from CCC's window, it is given its long-run mean."

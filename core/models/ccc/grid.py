@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from crimecast.models.ccc.settings import Settings
+from crimecast.tensors.design import MOST_DETAILED_TYPES
 from crimecast.tensors.panel import Panel
 
 LONG_WINDOW = {"day": 28, "week": 26, "month": 24}
@@ -14,8 +15,8 @@ NEIGHBOURS = 8
 def default_grid(panel: Panel) -> list[Settings]:
     """The paper's window, and a longer one with firmer and with lighter penalties.
 
-    The values were chosen on New York in 2014 and on simulated counts. Only the calendar and the
-    regions are read, never the counts.
+    The values were chosen on New York in 2014 and on simulated counts. They depend on the
+    panel's calendar, regions and types, never on its counts.
     """
     base, long = tied_regions(panel), LONG_WINDOW[panel.calendar.period]
     return [
@@ -27,7 +28,9 @@ def default_grid(panel: Panel) -> list[Settings]:
 
 def tied_regions(panel: Panel) -> Settings:
     """A spatial term strong enough that regions share weights, which forecasts best and fastest."""
-    regions, base = len(panel.regions.names), Settings(tolerance=1e-4)
+    regions = len(panel.regions.names)
+    # With few types, a tighter fit costs little and makes warm and cold starts agree more closely.
+    base = Settings(tolerance=1e-4 if len(panel.crime_types) <= MOST_DETAILED_TYPES else 1e-3)
     if panel.regions.centres_km is None or regions > MOST_GRAPH_REGIONS:
         return replace(base, pooled=True)
     if regions > MOST_ALL_PAIRS_REGIONS:

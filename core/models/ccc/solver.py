@@ -159,7 +159,7 @@ class Solver:
             in_space = bool(self.graph or self.settings.pooled)
             errors = data.errors(admm.loss.axes.back(admm.loss.copy))
             share = data.explained_by_shift(errors, self.settings.temporal > 0, in_space)
-            gap = max(gap, share * objective)
+            gap = max(gap, 0.25 * np.sqrt(share) * objective)
         gap = min(gap, objective)
         parts = admm.weights.reshape(*admm.weights.shape[:2], periods, -1).T
         parts = np.broadcast_to(parts, (regions, *parts.shape[1:]))

@@ -127,7 +127,7 @@ class Fusion:
     """An L1 penalty on differences, with a ρ in P and one in Q for each entry of `unit`."""
 
     def __init__(self, shape: tuple[int, ...], unit: Floats, start: float = 1.0) -> None:
-        self.balance = Balance(start * np.stack([unit, unit]), 1e-7 * unit, 300 * unit.clip(1))
+        self.balance = Balance(start * np.stack([unit, unit]), 1e-7 * unit, 2e4 * unit.clip(1))
         self.rho = np.empty(shape[:2])  # (part, feature)
         self.rho[0], self.rho[1:] = self.balance.rho
         self.growth = np.ones_like(self.rho)
