@@ -1,5 +1,6 @@
 """What was counted, what became of every row, and what to know about the data."""
 
+import json
 from itertools import groupby
 
 import pandas as pd
@@ -37,8 +38,21 @@ def notes(connection: Connection) -> list[str]:
     sentences = []
     found = connection.execute(query("crimes/findings")).fetchall()
     for kind, group in groupby(found, key=lambda finding: finding[0]):
+        if kind == "pile-up":
+            sentences += _pile_up_note([json.loads(figures) for *_, figures in group])
+            continue
         messages = [message for _, _, message, _ in group]
         sentences += messages[:_NOTES_OF_A_KIND]
         if (more := len(messages) - _NOTES_OF_A_KIND) > 0:
             sentences.append(f"The table `findings` has {more:,} more of the kind '{kind}'.")
     return sentences
+
+
+def _pile_up_note(pile_ups: list[dict]) -> list[str]:
+    """Only when they change the counts."""
+    if not pile_ups[0]["kept_out"]:
+        return []
+    return [
+        f"Single points with an outsized share of the crimes, such as station houses: "
+        f"{len(pile_ups):,}. On this fine grid their crimes count as unlocated."
+    ]

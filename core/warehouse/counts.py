@@ -8,7 +8,7 @@ import pandas as pd
 from crimecast.project import Project
 from crimecast.sources.database import Connection
 from crimecast.sql import query
-from crimecast.warehouse.crimes.changes import count_inputs, first_changed_day, signature
+from crimecast.warehouse.crimes.changes import RULES, count_inputs, first_changed_day, signature
 from crimecast.warehouse.crimes.days import to_date, to_dates
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.plan import Plan, make_plan
@@ -57,7 +57,7 @@ def _build_key(connection: Connection, project: Project) -> str:
     settings = config.model_dump(include={"period", "week_start", "regions", "crime", "sources"})
     boundaries = project.resolve(config.regions.file or "")
     outlines = signature(boundaries.read_bytes()) if boundaries.is_file() else None
-    return signature(settings, outlines, latest_loads(connection))
+    return signature(RULES, settings, outlines, latest_loads(connection))
 
 
 def _finding_table(findings: list[Finding]) -> pd.DataFrame:

@@ -30,7 +30,7 @@ def load_files(connection: Connection, project: Project) -> list[str]:
             if is_loaded(connection, name, file_digest(path, entry, config.timezone)):
                 continue
             batch = read_crime_file(connection, path, name, entry, config.timezone)
-            load_batch(connection, batch)
+            load_batch(connection, batch, content=file_digest(path, CrimeFile(path=""), "UTC"))
             if isinstance(batch.rows, str):
                 connection.execute(f"drop table {batch.rows}")
     gone = [

@@ -30,8 +30,11 @@ def loaded_windows(connection: Connection, source: str) -> list[tuple[date, date
     return connection.execute(query("crimes/windows"), {"source": source}).fetchall()
 
 
-def load_batch(connection: Connection, batch: CrimeBatch) -> bool:
-    """Store the batch, unless it is stored already. `rebuild_counts` then counts it."""
+def load_batch(connection: Connection, batch: CrimeBatch, content: str | None = None) -> bool:
+    """Store the batch, unless it is stored already. `rebuild_counts` then counts it.
+
+    An earlier load of the same `content` was a misreading of it, and is replaced whole.
+    """
     if is_loaded(connection, batch.source, batch.digest, batch.window):
         return False
     if isinstance(batch.rows, str):
@@ -39,13 +42,13 @@ def load_batch(connection: Connection, batch: CrimeBatch) -> bool:
     else:
         connection.register("batch_rows", batch.rows)
     connection.execute(query("crimes/stage_rows"))
-    _store(connection, batch)
+    _store(connection, batch, content)
     connection.execute(query("crimes/drop_staging"))
     connection.execute("drop view batch_rows")
     return True
 
 
-def _store(connection: Connection, batch: CrimeBatch) -> None:
+def _store(connection: Connection, batch: CrimeBatch, content: str | None) -> None:
     source = {"source": batch.source}
     [(load_id, seen_before)] = connection.execute(query("crimes/next_load"), source).fetchall()
     load = {"load_id": load_id}
@@ -65,6 +68,7 @@ def _store(connection: Connection, batch: CrimeBatch) -> None:
     disc = Disc.around(points["lat"], points["lon"]) if len(points["lat"]) else None
     details = {
         "digest": batch.digest,
+        "content": content,
         "loaded_at": datetime.now(UTC).replace(tzinfo=None),
         "grain": batch.grain,
         "layout": batch.layout,

@@ -79,6 +79,7 @@ create table loads (
     load_id integer primary key,
     source varchar not null,
     digest varchar not null,
+    content varchar,  -- a digest of the file alone; reading it again another way voids this load
     loaded_at timestamp not null,
     grain varchar not null,
     layout varchar not null,

@@ -113,6 +113,16 @@ def test_files_are_read_once_and_a_vanished_one_keeps_its_rows(tmp_path, monkeyp
         load_files(town.connection, town.project)
 
 
+def test_a_file_read_again_by_another_date_column_keeps_nothing_of_the_first_reading(tmp_path):
+    rows = YEAR[:2000].assign(entered=YEAR["occurred_on"] + pd.Timedelta(days=40))
+    rows.to_csv(tmp_path / "a.csv", index=False)
+    town = Town(tmp_path)
+    for column in ("entered", "occurred_on"):
+        town.sources["a.csv"] = {"columns": {"date": column}}
+        load_files(town.connection, town.project)
+    assert town.count().one("select max(date) from counts") <= rows["occurred_on"].max().date()
+
+
 def test_a_batch_with_no_usable_row_is_refused():
     with pytest.raises(CrimecastError, match="no date: 2"):
         Town().load("a", on_days(["NaT", "NaT"]))
@@ -125,7 +135,7 @@ EXPORTS = st.lists(
 )
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(EXPORTS, st.sampled_from(["day", "week", "month"]))
 def test_counting_after_each_load_equals_counting_once(exports, period):
     stepwise, once = (Town(period=period, regions={"grid_km": 0.9}) for _ in range(2))

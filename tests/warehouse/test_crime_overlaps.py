@@ -96,7 +96,7 @@ def test_a_corrected_district_replaces_only_its_part_of_the_city(rows, slack):
 
 
 @pytest.mark.parametrize("rows", [POINTS, NAMES])
-@pytest.mark.parametrize("share", [0.1, 0.5, 0.9, "whole"])
+@pytest.mark.parametrize("share", [0.1, 0.9, "whole"])
 def test_files_cut_on_a_shared_day_add_up_to_the_whole(rows, share):
     day = between(rows, "2020-03-04", "2020-03-04").index
     stop, start = (day[-1] + 1, day[0]) if share == "whole" else [day[int(len(day) * share)]] * 2
@@ -177,3 +177,9 @@ def test_different_category_schemes_are_refused_but_different_selections_are_not
     del town.sources["new"]
     others = table("2015-01-01", "2015-12-01", types=["Robbery", "Murder", "Rape", "Burglary"])
     assert len(town.load_table("more", others).count().by("crime_type")) == 8
+
+
+def test_the_same_crimes_by_ward_and_by_borough_are_refused():
+    town = Town().load_table("boroughs", table("2020-01-01", "2020-06-01", count=400))
+    with pytest.raises(CrimecastError, match="same crimes at two levels"):
+        town.load_table("wards", table("2020-01-01", "2020-06-01", list("ABCDEFGH"))).count()

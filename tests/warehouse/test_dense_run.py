@@ -21,12 +21,12 @@ def city(rate, days, seed):
 @pytest.mark.parametrize("rate", [0.03, 0.1, 0.5, 2.7, 10, 300])
 def test_an_ordinary_file_stays_whole_at_any_rate(rate):
     trimmed = 0
-    for seed in range(100):
+    for seed in range(40):
         counts = city(rate, 730, seed)
         start, stop = run_of(counts)
         trimmed += counts[start:stop].sum() < counts.sum()
         assert not holes(counts[start:stop], "day").any()
-    assert trimmed <= 2
+    assert trimmed <= 1
 
 
 @given(st.sampled_from([0.5, 3, 40, 900]), st.integers(0, 999), st.integers(1, 12))

@@ -1,6 +1,7 @@
 """Find the first day on which the counts could differ from those stored."""
 
 import hashlib
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from crimecast.sql import query
 from crimecast.warehouse.crimes.days import BEGINNING, quarter_start, to_date
 from crimecast.warehouse.crimes.fates import Fate
 from crimecast.warehouse.crimes.plan import Plan
+
+RULES = version("crimecast")  # a new release may count the same loads differently
 
 
 def signature(*parts: Any) -> str:
@@ -25,7 +28,9 @@ def count_inputs(plan: Plan) -> set[tuple[str, int]]:
     placer, labels = plan.placer, plan.labels
     crime = plan.config.crime.model_dump(include={"types", "mapping", "keep_non_crime"})
     shapes = [(name, shape.wkb) for name, shape in placer.shapes.items()]
-    inputs = {(signature(plan.calendar, placer.scheme, placer.discs, shapes, crime), BEGINNING)}
+    inputs = {
+        (signature(RULES, plan.calendar, placer.scheme, placer.discs, shapes, crime), BEGINNING)
+    }
     for column, names in (("type", labels.types), ("place", labels.areas)):
         first = labels.held.groupby(column)["first_day"].min()
         inputs |= {(signature(column, names[at]), day) for at, day in first.items() if at >= 0}

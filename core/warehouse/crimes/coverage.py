@@ -98,7 +98,7 @@ def _relative_size(own: Floats, own_days: int, other: Floats, other_days: int) -
 
 
 def _spans(own: Floats, other: Floats, size: float) -> bool:
-    """Whether `own` lacks no more of the other's items than dealing both's crimes at random would."""
+    """Whether `own` lacks no more of the other's items than chance explains."""
     pooled = (own + other)[own + other > 0]
     all_other, all_own = (1 / (1 + size)) ** pooled, (size / (1 + size)) ** pooled
     lacked, by_chance = np.sum((other > 0) & (own == 0)), all_other.sum()

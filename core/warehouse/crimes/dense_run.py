@@ -50,9 +50,12 @@ def _strays(periods: Ints, rows: Ints, days_per_period: float) -> int:
     seen = np.cumsum(rows[: middle + 1]) - rows[: middle + 1]
 
     def best_cut(after: int, rate: float, factor: float) -> int:
+        # Twice the evidence, as this picks the best of many cuts, and crimes come in clusters.
         shortfall = (rate * elapsed - factor * seen)[after:]
         return (
-            after + int(shortfall.argmax()) if shortfall.max() - shortfall[0] > EVIDENCE else after
+            after + int(shortfall.argmax())
+            if shortfall.max() - shortfall[0] > 2 * EVIDENCE
+            else after
         )
 
     cut = best_cut(0, rate, _FAR_THINNER)

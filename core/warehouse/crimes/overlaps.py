@@ -1,5 +1,7 @@
 """Where two sources hold the same crimes, keep the winner's. Where they do not, keep both."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from crimecast.warehouse.crimes.fates import Fate
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.plan import Contest, Plan
 from crimecast.warehouse.crimes.rows import Rows, joint_keys
+from crimecast.warehouse.crimes.schemes import rewordings
 from crimecast.warehouse.crimes.territory import same_ground, twin_share
 
 _INCOMPLETE = (Fate.BLANK, Fate.BESIDE_BLANK)
@@ -65,7 +68,7 @@ def settle_overlaps(plan: Plan, rows: Rows, since: int) -> list[Finding]:
         beaten = beaten[rows.fate[beaten] != Fate.SUPERSEDED]
         rows.fate[beaten] = Fate.SUPERSEDED
         if len(beaten):
-            findings.append(_finding(plan, contest, len(beaten)))
+            findings += [_finding(plan, contest, len(beaten)), *_renamed_types(plan, contest)]
     return findings
 
 
@@ -131,6 +134,24 @@ def _finding(plan: Plan, contest: Contest, superseded: int) -> Finding:
         {"winner": winner.name, "rows": superseded},
         contest.start,
     )
+
+
+def _renamed_types(plan: Plan, contest: Contest) -> Iterator[Finding]:
+    """A type that was renamed between two exports is counted under both names."""
+    new, old = (
+        {
+            plan.labels.types[at]
+            for at in set(plan.holdings[each]["type"]) & set(plan.labels.wanted_types)
+        }
+        for each in (contest.winner, contest.loser)
+    )
+    winner, loser = plan.sources[contest.winner].name, plan.sources[contest.loser].name
+    for before, after in rewordings(sorted(old - new), sorted(new - old)):
+        message = (
+            f"'{before}' in {loser} and '{after}' in {winner} are both counted where the two "
+            "overlap. If they are one offence, merge them with `mapping` in [crime]."
+        )
+        yield Finding("overlap", loser, message, {"labels": [before, after]}, contest.start)
 
 
 def drop_repeated_ids(plan: Plan, rows: Rows) -> None:

@@ -17,7 +17,6 @@ FINE_GRID_KM = 1.0  # grids finer than this leave pile-ups out
 _FEWEST_ROWS = 20
 _SMALLEST_SHARE = 0.003
 _TIMES_THE_AVERAGE_POINT = 15
-_BUCKETS = 1 << 22
 
 
 def find_pile_ups(rows: Rows, at: Ints, calendar: Calendar, known: pd.DataFrame) -> pd.DataFrame:
@@ -26,8 +25,9 @@ def find_pile_ups(rows: Rows, at: Ints, calendar: Calendar, known: pd.DataFrame)
     seen = set(zip(known["lat"], known["lon"], strict=True))
     for part in _quarters(rows.day, at, calendar):
         points, days = _exact_keys(rows.lat[part], rows.lon[part]), rows.day[part]
-        buckets = (points >> np.uint64(42)).astype(np.int64)
-        busy = np.flatnonzero(np.bincount(buckets, minlength=_BUCKETS)[buckets] >= _FEWEST_ROWS)
+        # Counting hashes in buckets rules out nearly every point without a sort.
+        buckets = (points >> np.uint64(64 - len(part).bit_length())).view(np.int64)
+        busy = np.flatnonzero(np.bincount(buckets)[buckets] >= _FEWEST_ROWS)
         if not len(busy):
             continue
         offsets = days - days.min()

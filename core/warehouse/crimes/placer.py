@@ -1,7 +1,9 @@
 """From points and names to regions."""
 
 import hashlib
+import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -19,7 +21,7 @@ from crimecast.warehouse.crimes.extent import Disc
 UNLOCATED = "unlocated"
 RegionKind = Literal["grid", "polygons", "names"]
 
-_POINTS_AT_ONCE = 250_000
+_POINTS_AT_ONCE = 100_000
 _OFFSET = 1 << 30  # keeps a cell's column and row positive, so that they pack into one number
 
 
@@ -79,11 +81,16 @@ class Placer:
     def code_points(self, lat: Floats, lon: Floats) -> tuple[Ints, list[str]]:
         """Each point's position in a list of regions that begins with UNLOCATED."""
         keys = np.zeros(len(lat) + 1, dtype=np.int64)
-        for start in range(0, len(lat), _POINTS_AT_ONCE):
+
+        def place(start: int) -> None:
             part = slice(start, start + _POINTS_AT_ONCE)
-            usable = start + np.flatnonzero(self.is_in_city(lat[part], lon[part]))
-            find = self._cells if self.kind == "grid" else self.polygons_holding
-            keys[usable + 1] = find(lat[usable], lon[usable])
+            usable = self.is_in_city(lat[part], lon[part])
+            find = self._cells if self.kind == "grid" else self._polygons
+            keys[1:][part][usable] = find(lat[part][usable], lon[part][usable])
+
+        # Projecting runs on every core; a prepared polygon is not safe to share between threads.
+        with ThreadPoolExecutor(os.cpu_count() if self.kind == "grid" else 1) as pool:
+            list(pool.map(place, range(0, len(lat), _POINTS_AT_ONCE)))
         codes, distinct = pd.factorize(keys)
         if self.kind == "grid":
             names = [
@@ -100,7 +107,7 @@ class Placer:
         steps = np.array([cell.split("_") for cell in cells], dtype=float).reshape(-1, 2)
         return steps * self.grid_km
 
-    def polygons_holding(self, lat: Floats, lon: Floats) -> Ints:
+    def _polygons(self, lat: Floats, lon: Floats) -> Ints:
         """For each point, one more than the position of the first shape that holds it, or 0."""
         order = np.argsort(lon)
         east, north = lon[order], lat[order]

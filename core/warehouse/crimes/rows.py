@@ -1,5 +1,6 @@
 """The current rows from some day on, as arrays of numbers."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from crimecast.arrays import Floats, Ints
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.warehouse.crimes.days import to_date
-from crimecast.warehouse.crimes.fates import Fate
+from crimecast.warehouse.crimes.fates import BLANK_REASON, Fate
 from crimecast.warehouse.crimes.plan import Plan
 
 
@@ -20,7 +21,6 @@ class Rows:
     load: Ints
     source: Ints
     day: Ints
-    label: Ints
     crime_type: Ints
     area: Ints
     lat: Floats  # 0 when missing
@@ -42,21 +42,26 @@ def read_rows(connection: Connection, plan: Plan, since: int) -> Rows:
     connection.register("live_days", live)
     found = connection.execute(query("crimes/live_rows"), {"since": to_date(since)}).fetchnumpy()
     connection.unregister("live_days")
+    reasons = connection.execute(query("crimes/label_reasons")).fetchnumpy()["reason"]
+    fates = np.select(
+        [reasons == "", reasons == BLANK_REASON], [Fate.COUNTED, Fate.BLANK], Fate.UNREADABLE
+    )
+    if (unreadable := (fates == Fate.UNREADABLE)[found["label_id"]]).any():
+        found = {name: found.pop(name)[~unreadable] for name in list(found)}
     source_of = np.zeros(loads.index.max() + 1, dtype=np.int32)
     source_of[loads.index] = loads["position"]
-    label, count = found["label_id"], found["count"]
+    label = found["label_id"]
     return Rows(
         load=found["owner"],
         source=source_of[found["owner"]],
         day=found["day"],
-        label=label,
         crime_type=plan.labels.type_of[label],
         area=plan.labels.area_of[label],
         lat=found["lat"],
         lon=found["lon"],
-        count=np.maximum(count, 0),
-        id_hash=found["id"],
-        fate=np.where(count < 0, np.int8(Fate.BLANK), np.int8(Fate.COUNTED)),
+        count=found["count"],
+        id_hash=found["id_hash"],
+        fate=fates.astype(np.int8)[label],
     )
 
 
@@ -75,13 +80,20 @@ def sum_by(columns: list[Ints], weights: Ints) -> tuple[list[Ints], Ints]:
         return columns, weights
     lows = [int(column.min()) for column in columns]
     sizes = [int(column.max()) - low + 1 for column, low in zip(columns, lows, strict=True)]
-    keys = np.zeros(len(weights), dtype=np.int64)
+    # Half the bytes sort twice as fast.
+    keys = np.zeros(len(weights), dtype=np.int32 if math.prod(sizes) < 2**30 else np.int64)
     for column, low, size in zip(columns, lows, sizes, strict=True):
         if size > 1:
             keys *= size
             keys += column
             keys -= low
-    if (weights == 1).all():
+    each_is_one = bool((weights == 1).all())
+    if math.prod(sizes) <= len(weights):
+        present = np.bincount(keys)
+        totals = present if each_is_one else np.bincount(keys, weights).astype(np.int64)
+        keys = np.flatnonzero(present)
+        sums = totals[keys]
+    elif each_is_one:
         keys, sums = np.unique(keys, return_counts=True)
     else:
         keys, position = np.unique(keys, return_inverse=True)

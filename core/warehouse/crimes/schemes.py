@@ -29,7 +29,7 @@ def check_schemes(held: pd.DataFrame, types: list[str]) -> None:
         own_second = second_shares.keys() - first_shares.keys()
         if not (_weighs(own_first, first_shares) and _weighs(own_second, second_shares)):
             continue
-        reworded = _rewordings(
+        reworded = rewordings(
             sorted(types[each] for each in own_first), sorted(types[each] for each in own_second)
         )
         shared = sorted(types[each] for each in first_shares.keys() - own_first)
@@ -48,7 +48,7 @@ def _weighs(own: set[int], shares: dict[int, float]) -> bool:
     return len(own) >= _OWN_TYPES and sum(shares[each] for each in own) >= _OWN_SHARE
 
 
-def _rewordings(firsts: list[str], seconds: list[str]) -> list[tuple[str, str]]:
+def rewordings(firsts: list[str], seconds: list[str]) -> list[tuple[str, str]]:
     """Pairs in which the words of one name are all in the other, each name used once."""
     unused, pairs = {name: _words(name) for name in seconds}, []
     for first in firsts:
@@ -62,4 +62,6 @@ def _rewordings(firsts: list[str], seconds: list[str]) -> list[tuple[str, str]]:
 
 
 def _words(name: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w+", name.casefold())} - _FILLER
+    """Their first letters, so that an abbreviation matches."""
+    words = {word.removesuffix("s") for word in re.findall(r"\w+", name.casefold())}
+    return {word[:4] for word in words - _FILLER}

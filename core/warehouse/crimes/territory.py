@@ -3,6 +3,7 @@
 import numpy as np
 
 from crimecast.arrays import Floats, Ints, Mask
+from crimecast.errors import CrimecastError
 from crimecast.warehouse.crimes.labels import NO_AREA
 from crimecast.warehouse.crimes.plan import Contest, Plan
 from crimecast.warehouse.crimes.rows import Rows, joint_keys
@@ -17,11 +18,13 @@ def twin_share(rows: Rows, first: Ints, second: Ints) -> float | None:
     None without coordinates.
     """
     fewer, more = sorted((at[rows.lat[at] != 0] for at in (first, second)), key=len)
-    if not len(fewer):
-        return None
-    both = np.concatenate([fewer, more])
+    return float(_has_twin(rows, fewer, more).mean()) if len(fewer) else None
+
+
+def _has_twin(rows: Rows, these: Ints, others: Ints) -> Mask:
+    both = np.concatenate([these, others])
     keys = joint_keys(rows.day[both], rows.point_keys(both))
-    return float(np.isin(keys[: len(fewer)], keys[len(fewer) :]).mean())
+    return np.isin(keys[: len(these)], keys[len(these) :])
 
 
 def same_ground(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: Ints) -> Mask:
@@ -33,7 +36,22 @@ def same_ground(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing:
         return _by_names(plan, contest, rows, winning, losing, winner)
     if all(plan.sources[each].located for each in pair):
         return _by_points(plan, rows, winning, losing)
+    if both_named:
+        _check_levels(plan, contest, rows, winning, losing)
     return np.full(len(losing), not both_named)
+
+
+def _check_levels(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: Ints) -> None:
+    """Wards and boroughs share no name, yet they hold the same crimes and must not add up."""
+    areas = sorted(len(np.unique(rows.area[at])) for at in (winning, losing))
+    types = len(plan.labels.types)
+    totals = [np.bincount(rows.crime_type[at], rows.count[at], types) for at in (winning, losing)]
+    if areas[1] >= 3 * areas[0] and np.abs(totals[0] - totals[1]).sum() < 0.1 * totals[0].sum():
+        raise CrimecastError(
+            f"{plan.sources[contest.winner].name} and {plan.sources[contest.loser].name} hold "
+            f"nearly the same totals in {areas[0]:,} and {areas[1]:,} differently named areas, so "
+            "they seem to be the same crimes at two levels. Keep one level in each project."
+        )
 
 
 def _by_names(
@@ -75,8 +93,7 @@ def _by_points(plan: Plan, rows: Rows, winning: Ints, losing: Ints) -> Mask:
     spots, first, spot_of = np.unique(
         rows.point_keys(placed), return_index=True, return_inverse=True
     )
-    shared_spot = np.isin(spots, winning_spots)
-    if shared_spot.mean() > 0.9:
+    if np.isin(spots, winning_spots).mean() > 0.9:
         return np.ones(len(losing), dtype=bool)
     pooled = np.concatenate([winning[first_winning], placed[first]])
     points = plan.placer.to_km(rows.lat[pooled], rows.lon[pooled])
@@ -96,10 +113,11 @@ def _by_points(plan: Plan, rows: Rows, winning: Ints, losing: Ints) -> Mask:
     twins = twin_share(rows, winning, placed) or 0
     if max(loser_inside, winner_inside) < 0.6 and twins < 0.05:
         return np.zeros(len(losing), dtype=bool)
-    # When the winner repeats the loser's rows, a spot that it lacks is more likely outside it.
+    # Where the winner repeats the loser's rows, one that it lacks is more likely outside it.
     needed = 0.45 if twins > 0.5 else 0.25
     inside = np.zeros(len(losing), dtype=bool)
-    inside[located] = (shared_spot | (winners_near(points[split:]) >= needed))[spot_of]
+    inside[located] = (winners_near(points[split:]) >= needed)[spot_of]
+    inside[located] |= _has_twin(rows, placed, winning)
     return _with_the_majority(inside, located)
 
 

@@ -18,6 +18,8 @@ from crimecast.warehouse.crimes.limits import check_periods
 from crimecast.warehouse.crimes.source_names import SourceSettings
 
 _LONGEST_QUIET_DAYS = 31
+_CRIMES_MISSED_BY_CHANCE = 4
+_SURELY_SOME_POINTS = 100  # crimes
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Source:
         """How far past its first and last row it may reach, with no crime to show for it."""
         if self.vouched or self.layout == "counts" or self.calendar.period != "day":
             return 0
-        return min(int(4 / max(self.rate, 1e-9)), _LONGEST_QUIET_DAYS)
+        return min(int(_CRIMES_MISSED_BY_CHANCE / max(self.rate, 1e-9)), _LONGEST_QUIET_DAYS)
 
     def on(self, flags: Mask, days: Ints) -> Mask:
         """One of this source's daily flags, on any days."""
@@ -155,7 +157,9 @@ def _source(
     if latest["vouched"]:
         missing[: _empty_lead(counts, known)] = True
     whole = known & ~missing
-    unmapped = _missing(located, whole, calendar.period) | _lost_points(counts, located, whole)
+    unmapped = np.zeros(len(counts), dtype=bool)
+    if 0 < located.sum() < counts.sum():
+        unmapped = _missing(located, whole, calendar.period) | _lost_points(counts, located, whole)
     covered = in_window & ~missing[periods]
     return Source(
         name,
@@ -186,9 +190,8 @@ def _missing(counts: Ints, known: Mask, grain: Period) -> Mask:
 def _lost_points(counts: Ints, located: Ints, whole: Mask) -> Mask:
     """The periods before a source began to give coordinates."""
     lost = np.zeros(len(counts), dtype=bool)
-    if located.any():
-        first = int(np.argmax(located > 0))
-        lost[:first] = counts[:first][whole[:first]].sum() > 100
+    first = int(np.argmax(located > 0))
+    lost[:first] = counts[:first][whole[:first]].sum() > _SURELY_SOME_POINTS
     return lost
 
 
