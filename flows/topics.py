@@ -59,7 +59,7 @@ def refresh_topics(run: Run, as_of: date | None = None) -> None:
         needs_fit = has_articles(connection) and last_fit(connection) is None
     try:
         if needs_fit:
-            fit_topics(run, _quick(run.project.config.topics), as_of)
+            fit_topics(run, _quick(run.project.config.topics), as_of, is_quick=True)
             run.note(
                 "There was text but no topic fit, so this run made one at quick settings. "
                 "Run `crimecast topics` for a full fit."
@@ -69,7 +69,9 @@ def refresh_topics(run: Run, as_of: date | None = None) -> None:
         run.note(f"No topics were fitted. {error}")
 
 
-def fit_topics(run: Run, settings: Topics, as_of: date | None = None) -> None:
+def fit_topics(
+    run: Run, settings: Topics, as_of: date | None = None, *, is_quick: bool = False
+) -> None:
     """Compare the choices on masked counts, then fit the first model to all and store it."""
     project = run.project
     with open_warehouse(project) as connection:
@@ -88,7 +90,7 @@ def fit_topics(run: Run, settings: Topics, as_of: date | None = None) -> None:
     trial = make_trial(inputs, settings, model, size)
     [fit] = fit_trials(project, [trial], whole_fit)
     honesty = honesty_of(project, trial, inputs.crimes.calendar)
-    store_fit(run, inputs, trial, fit, honesty, comparison)
+    store_fit(run, inputs, trial, fit, honesty, comparison, is_quick)
     run.as_of = run.as_of or inputs.crimes.calendar.shift(inputs.crimes.end, -1)
 
 

@@ -18,8 +18,7 @@ def with_topic_features(run: Run, panel: Panel) -> Panel:
         return panel
     with open_warehouse(run.project) as connection:
         corpus = read_corpus(connection, settings)
-    # Not kept: a fingerprint would not see the whole table of articles.
-    job = Job("topic activity", partial(topic_features, panel, corpus, settings), keep=False)
+    job = Job("topic activity", partial(topic_features, panel, corpus, settings))
     [features] = fan_out(run.project, "Reading the news", [job])
     if not features:
         run.note(

@@ -57,6 +57,7 @@ def store_fit(
     fit: topics.TopicFit,
     honesty: Honesty | None,
     comparison: Comparison | None,
+    is_quick: bool,
 ) -> None:
     convergence = pd.DataFrame([convergence_row(trial, fit)])
     if comparison:
@@ -81,7 +82,7 @@ def store_fit(
             honesty,
             first_new_id=first_new_id,
             fitted_at=_now(),
-            is_quick=run.command != "topics",
+            is_quick=is_quick,
         )
         append_tables(connection, run.run_id, tables | diagnostics)
     if replaced:

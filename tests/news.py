@@ -26,5 +26,5 @@ def corpus_of(dated_texts):
     """From (ISO date, words separated by spaces), oldest first."""
     days, texts = zip(*dated_texts, strict=True)
     table = pd.DataFrame([Counter(text.split()) for text in texts]).fillna(0).sort_index(axis=1)
-    articles = pd.DataFrame({"published_on": pd.to_datetime(days), "title": texts, "url": None})
-    return Corpus(sparse.csr_array(table.to_numpy(np.int32)), tuple(table.columns), articles)
+    word_counts, blank = sparse.csr_array(table.to_numpy(np.int32)), np.full(len(days), None)
+    return Corpus(word_counts, tuple(table.columns), np.array(days, "datetime64[D]"), blank, blank)

@@ -151,9 +151,12 @@ def _words(fit: topics.TopicFit, ids: Ints, corpus: Corpus) -> pd.DataFrame:
 
 
 def _headlines(fit: topics.TopicFit, ids: Ints, corpus: Corpus) -> pd.DataFrame:
+    articles = pd.DataFrame(
+        {"published_on": corpus.days, "title": corpus.titles, "url": corpus.urls}
+    )
     frames = []
     for topic_id, rows in zip(ids, fit.example_articles(4 * _HEADLINES_KEPT), strict=True):
-        examples = corpus.articles.iloc[rows]
+        examples = articles.iloc[rows]
         is_fresh = examples["title"].isna() | ~examples["title"].duplicated()
         examples = examples[is_fresh].head(_HEADLINES_KEPT)
         frames.append(examples.assign(topic_id=topic_id, rank=range(1, len(examples) + 1)))

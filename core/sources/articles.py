@@ -11,7 +11,7 @@ import pandas as pd
 from crimecast.config.texts import TextFile, TextRole
 from crimecast.errors import CrimecastError
 from crimecast.sources.database import connect
-from crimecast.sources.tables import Day, Table, Text, open_table
+from crimecast.sources.tables import Day, Field, Table, Text, open_table
 
 # For each role, the names that its column goes by, the likeliest first.
 _NAMES: dict[TextRole, str] = {
@@ -37,7 +37,7 @@ class ArticleBatch:
 def read_article_file(path: Path, settings: TextFile, timezone: str) -> ArticleBatch:
     with connect() as connection, open_table(connection, path, settings) as table:
         columns = _columns(table, settings)
-        wanted = {role: Text(name) for role, name in columns.items()}
+        wanted: dict[str, Field] = {role: Text(name) for role, name in columns.items()}
         loaded = table.load({**wanted, "date": Day(columns["date"], timezone=timezone)})
         return article_batch(connection.table(loaded).df(), tuple(table.notes))
 

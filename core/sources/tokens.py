@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 _LONGEST_WORD = 40  # anything longer is an identifier or an encoded image
 _MARKUP = re.compile(
@@ -29,9 +30,7 @@ def count_words(text: str) -> Counter[str]:
     """
     prose = html.unescape(_MARKUP.sub(" ", text.lower()))
     prose = unicodedata.normalize("NFKC", prose.translate(_PLAIN_PUNCTUATION)).lower()
-    words = Counter(map(_word, _tokenizer()(_ADDRESS.sub(" ", prose))))
-    del words[""]
-    return words
+    return Counter(chain.from_iterable(map(_words_between_spaces, prose.split())))
 
 
 def stop_words(extra: Iterable[str] = ()) -> list[str]:
@@ -44,14 +43,14 @@ def stop_words(extra: Iterable[str] = ()) -> list[str]:
 def _tokenizer() -> Callable[[str], list[str]]:
     from nltk.tokenize import RegexpTokenizer  # a second to import, and most runs have no new text
 
-    # \w leaves out combining marks, which are the vowels of many scripts.
-    marks = "".join(
-        chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M"
-    )
-    return RegexpTokenizer(rf"[\w{marks}]+(?:['-][\w{marks}]+)*").tokenize
+    return RegexpTokenizer(r"\w+(?:['-]\w+)*").tokenize
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**17)  # most have been seen before, and the patterns are the slow part
+def _words_between_spaces(piece: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(_word, _tokenizer()(_ADDRESS.sub(" ", piece)))))
+
+
 def _word(token: str) -> str:
     """Drop numbers and possessives: 14-year-old's gives year-old. Empty if no word is left."""
     parts = _CLITIC.sub("", token).split("-")

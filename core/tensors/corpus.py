@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from crimecast.arrays import Ints, Mask
@@ -20,14 +21,12 @@ from crimecast.sql import query
 class Corpus:
     word_counts: sparse.csr_array  # (article, word)
     vocabulary: tuple[str, ...]
-    articles: pd.DataFrame  # published_on, title and url, oldest first
+    days: Dates  # (article,) oldest first
+    titles: NDArray[np.object_]  # None where there is none, as in `urls`
+    urls: NDArray[np.object_]
 
     def __len__(self) -> int:
-        return len(self.articles)
-
-    @property
-    def days(self) -> Dates:
-        return self.articles["published_on"].to_numpy("datetime64[D]")
+        return len(self.days)
 
     @property
     def tokens(self) -> int:
@@ -51,12 +50,12 @@ class Corpus:
             shape=(len(self.vocabulary), len(vocabulary)),
         )
         word_counts = (self.word_counts @ selection).sorted_indices()
-        translated = Corpus(word_counts, tuple(vocabulary), self.articles)
+        translated = replace(self, word_counts=word_counts, vocabulary=tuple(vocabulary))
         return translated._only(np.diff(word_counts.indptr) > 0)
 
     def _only(self, kept: Mask) -> "Corpus":
-        articles = self.articles[kept].reset_index(drop=True)
-        return replace(self, word_counts=self.word_counts[kept], articles=articles)
+        details = self.days[kept], self.titles[kept], self.urls[kept]
+        return Corpus(self.word_counts[kept], self.vocabulary, *details)
 
 
 def read_corpus(
@@ -72,4 +71,10 @@ def read_corpus(
     word_counts = sparse.csr_array(
         (cells["count"], (cells["article"], cells["word"])), shape=(len(articles), len(words))
     )
-    return Corpus(word_counts, tuple(word for (word,) in words), articles)
+    return Corpus(
+        word_counts,
+        vocabulary=tuple(word for (word,) in words),
+        days=articles["published_on"].to_numpy("datetime64[D]"),
+        titles=articles["title"].to_numpy(object, na_value=None),
+        urls=articles["url"].to_numpy(object, na_value=None),
+    )

@@ -23,10 +23,14 @@ def read_topic_inputs(
     connection: Connection, config: Config, settings: Topics, as_of: date | None = None
 ) -> tuple[TopicInputs, Topics]:
     """Also returns the settings with `models`, `topics` and `masks` filled in."""
-    has_text = has_articles(connection)
-    models = tuple(dict.fromkeys(settings.models)) or ("joint" if has_text else "counts-only",)
+    models = tuple(dict.fromkeys(settings.models)) or ("joint" if config.texts else "counts-only",)
     needs_text = [model for model in models if model != "counts-only"]
-    if needs_text and not has_text:
+    if needs_text and config.texts and not has_articles(connection):
+        raise CrimecastError(
+            "No article could be loaded from [[texts]]. Run `crimecast ingest` to see why, or use "
+            "`--models counts-only`."
+        )
+    if needs_text and not config.texts:
         raise CrimecastError(
             f"The {needs_text[0]} model needs articles, and this project has none. Add a "
             '[[texts]] table with path = "FILE" to crimecast.toml, or use `--models counts-only`.'

@@ -75,7 +75,7 @@ def named_type(panel: Panel, label: str | None) -> str | None:
 def steady_types(panel: Panel, first_day: date, last_day: date) -> list[str]:
     """The types with the fullest coverage of those days. A total of others would have holes."""
     span = panel.counts[:, max(panel.index(first_day), 0) : max(panel.index(last_day) + 1, 0)]
-    covered = np.isfinite(span).any(axis=0)  # (period, type)
+    covered = np.asarray(np.isfinite(span).any(axis=0))  # (period, type)
     fullest = covered[:, covered.sum(axis=0).argmax()]
     return [
         name for name, has in zip(panel.crime_types, covered.T, strict=True) if has[fullest].all()

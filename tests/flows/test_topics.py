@@ -13,6 +13,7 @@ from crimecast.flows.topics import refresh_topics, topics, with_choices
 from crimecast.sources.simulated.city import write_city
 from crimecast.sources.simulated.news import THEMES
 from crimecast.sources.simulated.plan import CitySize
+from crimecast.tasks.tensors import build_panel
 from tests.news import write_articles
 
 SIZE = CitySize(side_km=8, districts=4, days=364, incidents_per_day=40, later_news_days=14)
@@ -23,7 +24,8 @@ def refresh(project, as_of=None):
     with recorded_run(project, "run") as run:
         ingest_sources(run)
         refresh_topics(run, as_of)
-    return run
+        panel = build_panel(run, date(2025, 12, 1))
+    return run, panel
 
 
 def table(run, name):
@@ -41,9 +43,12 @@ def ids_by_theme(run):
 
 def test_a_city_from_a_quick_fit_to_a_scored_refit(tmp_path, prefect_server):
     write_city(tmp_path, seed=2, size=SIZE)
+    with (tmp_path / "crimecast.toml").open("a") as settings:
+        settings.write("as_feature = true\n")
     folder = str(tmp_path)
 
-    first = refresh(folder, date(2025, 12, 28))
+    first, panel = refresh(folder, date(2025, 12, 28))
+    assert "news" in {feature.group for feature in panel.features}
     assert any("quick settings" in note for note in first.notes)
     assert len(set(ids_by_theme(first).values())) == len(THEMES)
     assert table(first, "topics")["crime_share"].sum() == pytest.approx(1)
@@ -51,7 +56,7 @@ def test_a_city_from_a_quick_fit_to_a_scored_refit(tmp_path, prefect_server):
 
     story = {"date": "2026-01-14", "text": THEMES["cars"].words}
     write_articles(tmp_path / "articles.jsonl", [story])
-    second = refresh(folder)
+    second, _ = refresh(folder)
     assert table(second, "topic_fit")["run_id"].item() == first.run_id
     nowcasts = table(second, "topic_nowcasts")
     assert nowcasts["date"].unique().tolist() == ["2025-12-29", "2026-01-05", "2026-01-12"]
