@@ -79,7 +79,7 @@ def _source_table(plan: Plan) -> pd.DataFrame:
         {
             "source": source.name,
             "kind": source.settings.kind,
-            "first_day": to_date(source.start + source.covered.argmax())
+            "first_day": to_date(source.start + int(source.covered.argmax()))
             if source.covered.any()
             else None,
             "last_day": to_date(source.stop - 1) if source.covered.any() else None,

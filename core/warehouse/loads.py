@@ -26,10 +26,6 @@ def is_loaded(
     return bool(connection.execute(query("crimes/is_current"), parameters).fetchall())
 
 
-def loaded_windows(connection: Connection, source: str) -> list[tuple[date, date]]:
-    return connection.execute(query("crimes/windows"), {"source": source}).fetchall()
-
-
 def load_batch(connection: Connection, batch: CrimeBatch, content: str | None = None) -> bool:
     """Store the batch, unless it is stored already. `rebuild_counts` then counts it.
 

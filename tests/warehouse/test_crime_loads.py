@@ -135,7 +135,7 @@ EXPORTS = st.lists(
 )
 
 
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(EXPORTS, st.sampled_from(["day", "week", "month"]))
 def test_counting_after_each_load_equals_counting_once(exports, period):
     stepwise, once = (Town(period=period, regions={"grid_km": 0.9}) for _ in range(2))

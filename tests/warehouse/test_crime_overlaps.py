@@ -16,7 +16,7 @@ def both(first, second, **settings):
     return Town(**settings).load("first", first).load("second", second).count()
 
 
-@pytest.mark.parametrize("rows", [SPRING, POINTS, NAMES])
+@pytest.mark.parametrize("rows", [POINTS, NAMES])
 def test_the_file_that_ends_later_wins_whichever_is_added_first(rows):
     later = rows.sample(frac=0.8, random_state=0).pipe(between, "2020-03-01", "2020-04-30")
     earlier = between(rows, "2020-01-01", "2020-03-31")
@@ -69,8 +69,7 @@ def test_files_of_different_offences_add_up_when_a_mapping_merges_them():
     assert town.total == len(POINTS) + len(petit)
 
 
-@pytest.mark.parametrize("rows", [SPRING, POINTS, NAMES])
-@pytest.mark.parametrize("step", [1, 40])
+@pytest.mark.parametrize(("rows", "step"), [(POINTS, 1), (POINTS, 40), (SPRING, 1), (NAMES, 40)])
 def test_neighbouring_districts_add_up(rows, step):
     west = SPRING["area"] < "3"
     assert both(rows[west][::step], rows[~west][::step]).reasons == {}

@@ -47,7 +47,7 @@ def find_coverage(plan: Plan, region_counts: Floats, regions_held: Mask) -> Cove
     first, last = period_of(plan.calendar, [plan.start, plan.stop - 1])
     edges = first_day(plan.calendar, np.arange(first, last + 2))
     numbers: dict[bytes, int] = {}
-    patterns = []
+    patterns: list[Mask] = []
     pattern_of = np.zeros((len(region_classes), len(type_classes)), dtype=np.int32)
     for pair in np.ndindex(pattern_of.shape):
         sources = region_classes[pair[0]] & np.append(type_classes[pair[1]], True)

@@ -128,5 +128,5 @@ def _closed_weekdays(counts: Ints) -> set[int]:
     weeks = min(len(counts) // 7, 8)
     if weeks < 3:
         return set()
-    typical = np.median(counts[: weeks * 7].reshape(weeks, 7), axis=0)
+    typical = counts[: weeks * 7].reshape(weeks, 7).sum(axis=0)
     return set(np.flatnonzero(typical < _QUIET * np.median(typical)).tolist())

@@ -60,7 +60,8 @@ class Placer:
 
     def to_degrees(self, points_km: Floats) -> Floats:
         """(point, 2), longitude and latitude."""
-        return np.column_stack(self._projection(*(points_km.T * 1000), inverse=True))
+        east, north = points_km.T * 1000
+        return np.column_stack(self._projection(east, north, inverse=True))
 
     def is_in_city(self, lat: Floats, lon: Floats) -> Mask:
         inside = np.zeros(len(lat), dtype=bool)

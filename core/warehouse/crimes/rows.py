@@ -74,14 +74,16 @@ def joint_keys(*columns: Ints) -> Ints:
     return keys
 
 
-def sum_by(columns: list[Ints], weights: Ints) -> tuple[list[Ints], Ints]:
+def sum_by(columns: list[np.ndarray], weights: Ints) -> tuple[list[Ints], Ints]:
     """The distinct combinations of small whole numbers, in order, and the weight of each."""
     if not len(weights):
         return columns, weights
     lows = [int(column.min()) for column in columns]
     sizes = [int(column.max()) - low + 1 for column, low in zip(columns, lows, strict=True)]
     # Half the bytes sort twice as fast.
-    keys = np.zeros(len(weights), dtype=np.int32 if math.prod(sizes) < 2**30 else np.int64)
+    keys: np.ndarray = np.zeros(
+        len(weights), dtype=np.int32 if math.prod(sizes) < 2**30 else np.int64
+    )
     for column, low, size in zip(columns, lows, sizes, strict=True):
         if size > 1:
             keys *= size
@@ -98,7 +100,7 @@ def sum_by(columns: list[Ints], weights: Ints) -> tuple[list[Ints], Ints]:
     else:
         keys, position = np.unique(keys, return_inverse=True)
         sums = np.bincount(position, weights).astype(np.int64)
-    found = []
+    found: list[Ints] = []
     for low, size in zip(lows[::-1], sizes[::-1], strict=True):
         keys, remainder = np.divmod(keys, size)
         found.append((remainder + low).astype(np.int32))

@@ -19,7 +19,7 @@ def check_schemes(held: pd.DataFrame, types: list[str]) -> None:
     and several of those are rewordings of each other. A shared name then counts different things.
     Files that merely hold different types have no such rewordings.
     """
-    schemes = {}
+    schemes: dict[frozenset[int], tuple[str, dict[int, float]]] = {}
     for (source, _), release in held.groupby(["source", "release"], sort=False):
         counts = release.groupby("type")["count"].sum()
         if len(counts) > _OWN_TYPES:

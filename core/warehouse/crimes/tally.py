@@ -115,7 +115,8 @@ def _place(
 ) -> tuple[Ints, list[str], pd.DataFrame]:
     """Each row's position in a list of regions that begins with UNLOCATED, and new pile-ups."""
     placer = plan.placer
-    by_point, names = np.zeros(len(rows.day), dtype=np.int32), [UNLOCATED]
+    by_point: Ints = np.zeros(len(rows.day), dtype=np.int32)
+    names = [UNLOCATED]
     if plan.by_points.any():
         by_point, names = placer.code_points(rows.lat, rows.lon)
     on_map = np.flatnonzero((by_point > 0) & (rows.fate == Fate.COUNTED))
@@ -184,14 +185,14 @@ def _drop_outages(
     plan: Plan, rows: Rows, outages: list[Outage], names: list[str], region: Ints, period: Ints
 ) -> pd.DataFrame:
     """Returns the cells that they leave missing."""
-    cells = []
+    cells: list[tuple] = []
     for outage in outages:
         regions = pd.Index(names).get_indexer(outage.regions)
         start, stop = period_of(plan.calendar, [outage.start, outage.stop - 1]) + np.arange(2)
         inside = np.isin(region, regions) & (period >= start) & (period < stop)
         rows.fate[inside & (rows.fate == Fate.COUNTED)] = Fate.IN_GAP
         cells += product(regions, plan.labels.wanted_types, [start], [stop])
-    return _cells(*np.array(cells, dtype=int).reshape(-1, 4).T)
+    return _cells(*np.array(cells, dtype=np.int64).reshape(-1, 4).T)
 
 
 def _earlier_blanks(

@@ -151,11 +151,12 @@ def _source(
     )
     latest = loads.iloc[-1]
     known = np.bincount(periods, in_window) > 0
-    missing = _missing(counts, known, calendar.period)
-    if latest["layout"] == "counts" and calendar.period != "day":
-        missing |= rows == 0
+    missing = np.zeros(len(counts), dtype=bool)
     if latest["vouched"]:
         missing[: _empty_lead(counts, known)] = True
+    missing |= _missing(counts, known & ~missing, calendar.period)
+    if latest["layout"] == "counts" and calendar.period != "day":
+        missing |= rows == 0
     whole = known & ~missing
     unmapped = np.zeros(len(counts), dtype=bool)
     if 0 < located.sum() < counts.sum():
