@@ -1,0 +1,1 @@
+document.querySelectorAll(".chart").forEach((target, index) => draw(target, () => DATA.charts[index]));
