@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from prefect import get_run_logger
 from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogHandler
+from prefect.logging.handlers import APILogWorker
 from prefect.runtime import deployment, flow_run
 from threadpoolctl import threadpool_limits
 
@@ -56,5 +56,5 @@ def slot_day(project: Project) -> date | None:
 
 def send_remaining_logs() -> None:
     """Prefect sends logs and task states in the background, and a temporary server soon stops."""
-    APILogHandler.flush()
+    APILogWorker.drain_all()
     EventsWorker.drain_all()
