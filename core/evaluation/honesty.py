@@ -163,7 +163,7 @@ def _predict(
 
 
 def _fill_gaps(counts: Floats, periods: Ints) -> Floats:
-    """Interpolate missing training cells. A region with none is predicted alike by every version."""
+    """Interpolate missing training cells. A region with none gets zeros in every version."""
     filled = np.zeros(counts.shape)
     for region, column in enumerate(counts.T):
         known = ~np.isnan(column)

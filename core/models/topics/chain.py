@@ -22,10 +22,12 @@ from crimecast.progress import Progress, silent
 
 # Stages of the warm-up that follows topic formation, as fractions of it. The counts are phased in,
 # or they would fix the timelines before the text had a say.
-COUNTS_IN_FULL = 0.5
+COUNTS_IN_FULL = 0.3
 SMOOTHNESS_MOVES = 0.1
 FIRST_COUNT_WEIGHT = 0.001
 
+SHORT_TRAJECTORY, LONG_TRAJECTORY = 18, 56  # leapfrog steps
+LARGE_TABLES = 500_000  # periods × regions × topics
 SWEEPS_BETWEEN_REINDEXING = 10
 SWEEPS_BETWEEN_SNAPSHOTS = 25
 
@@ -68,7 +70,7 @@ def advance(data: TopicData, chain: Chain, sweeps: int, progress: Progress = sil
     chain = deepcopy(chain)
     with one_blas_thread():
         for done in range(1, sweeps + 1):
-            # A stream for each sweep makes the result independent of how sweeps are cut into rounds.
+            # With a stream for each sweep, it does not matter how sweeps are cut into rounds.
             random = _generator(chain.settings, chain.index, chain.sweeps + 1)
             if _stage(chain) < 0:
                 assert data.corpus is not None and chain.words is not None
@@ -89,11 +91,10 @@ def _joint_sweep(data: TopicData, chain: Chain, random: np.random.Generator) -> 
     evidence = _sweep_text(data, chain, random)
     count_weight = FIRST_COUNT_WEIGHT ** max(0.0, 1 - stage / COUNTS_IN_FULL)
     _move_timelines(data, chain, evidence, count_weight, random)
-    continuous.update_weight_rates(dynamics, data, random)
-    if stage < 1:
-        gain = _learning_gain(chain) / 2
-        chain.tuning.learn_curvature(data, dynamics.shares, dynamics.weights, gain)
-    else:
+    if stage >= COUNTS_IN_FULL:
+        continuous.update_weight_rates(dynamics, data, random)
+    chain.tuning.learn_curvature(data, dynamics.shares, dynamics.weights, _learning_gain(chain) / 4)
+    if stage >= 1:
         _record_topics(data, chain, chain.settings.warmup)
         _record_counts(data, chain.record, dynamics.shares, dynamics.weights)
 
@@ -114,15 +115,14 @@ def _two_step_sweep(data: TopicData, chain: Chain, random: np.random.Generator) 
     no_text = text.TextEvidence.none(*chain.fixed_shares.shape)
     target = continuous.conditional_target(data, regression, no_text, 1.0)
     acceptance = continuous.hamiltonian_move(
-        regression, chain.second_tuning, target, random, moves_activity=False
+        regression, chain.second_tuning, target, SHORT_TRAJECTORY, random, moves_activity=False
     )
     dynamics.log_weights = regression.log_weights
     continuous.update_weight_rates(dynamics, data, random)
-    if stage < 1:
-        gain = _learning_gain(chain)
-        chain.second_tuning.learn_step(acceptance, gain)
-        chain.second_tuning.learn_curvature(data, chain.fixed_shares, dynamics.weights, gain / 2)
-    else:
+    gain = _learning_gain(chain)
+    chain.second_tuning.learn_step(acceptance, gain)
+    chain.second_tuning.learn_curvature(data, chain.fixed_shares, dynamics.weights, gain / 4)
+    if stage >= 1:
         _record_counts(data, chain.record, chain.fixed_shares, dynamics.weights)
 
 
@@ -148,11 +148,13 @@ def _move_timelines(
     random: np.random.Generator,
 ) -> None:
     target = continuous.conditional_target(data, chain.dynamics, evidence, count_weight)
+    # Long trajectories carry the counts' slow directions, but large tables would starve the words.
+    is_large = chain.words is not None and data.counts.size * chain.settings.topics > LARGE_TABLES
+    steps = LONG_TRAJECTORY if target.cell_weights.any() and not is_large else SHORT_TRAJECTORY
     acceptance = continuous.hamiltonian_move(
-        chain.dynamics, chain.tuning, target, random, moves_weights=count_weight > 0
+        chain.dynamics, chain.tuning, target, steps, random, moves_weights=count_weight > 0
     )
-    if _stage(chain) < 1:
-        chain.tuning.learn_step(acceptance, _learning_gain(chain))
+    chain.tuning.learn_step(acceptance, _learning_gain(chain))
     if _stage(chain) >= SMOOTHNESS_MOVES:
         continuous.update_smoothness(chain.dynamics, target, data.priors, random)
 
@@ -190,8 +192,13 @@ def _stage(chain: Chain) -> float:
 
 
 def _learning_gain(chain: Chain) -> float:
-    """Large while the target is still changing, then small enough to average out the noise."""
-    settled_sweeps = max(0.0, _stage(chain) - COUNTS_IN_FULL) * chain.settings.warmup
+    """Large while the counts are phased in, then falling as 1 / sweeps.
+
+    Tuning that froze after warm-up would go stale as topics rise and fall; tuning that fades
+    leaves the chain's limit unchanged.
+    """
+    formed, warmup = formation.length(chain.settings), chain.settings.warmup
+    settled_sweeps = max(0.0, chain.sweeps - formed - COUNTS_IN_FULL * (warmup - formed))
     return 0.5 / (1 + settled_sweeps / 20)
 
 

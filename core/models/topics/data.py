@@ -64,8 +64,9 @@ def prepare(word_counts: Any, article_periods: Any, counts: Any, settings: Setti
     if settings.uses_text:
         if word_counts is None:
             raise _no_text(settings)
-        corpus = build_corpus(*checked_text(word_counts, article_periods, periods))
-        _check_corpus_size(corpus, settings)
+        matrix, article_periods = checked_text(word_counts, article_periods, periods)
+        _check_text_size(matrix, settings)
+        corpus = build_corpus(matrix, article_periods)
         digest.update(f"{corpus.rows_given} {corpus.vocabulary_size}".encode())
         for part in vars(corpus).values():
             digest.update(np.asarray(part).tobytes())
@@ -148,15 +149,15 @@ def offsets(sizes: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
-def _check_corpus_size(corpus: Corpus, settings: Settings) -> None:
-    if corpus.tokens == 0:
+def _check_text_size(matrix: sparse.csr_array, settings: Settings) -> None:
+    if matrix.nnz == 0:
         raise _no_text(settings)
-    if corpus.vocabulary_size * settings.topics > MAX_TOPIC_WORDS:
+    if matrix.shape[1] * settings.topics > MAX_TOPIC_WORDS:
         raise CrimecastError(
-            f"{settings.topics} topics of {corpus.vocabulary_size:,} words pass the limit of "
+            f"{settings.topics} topics of {matrix.shape[1]:,} words pass the limit of "
             f"{MAX_TOPIC_WORDS:,} values. Use fewer topics, or drop the rarest words."
         )
-    if np.diff(corpus.word_tokens).max() > MAX_WORD_FREQUENCY:
+    if matrix.sum(axis=0).max() > MAX_WORD_FREQUENCY:
         raise CrimecastError(
             f"One word occurs more than {MAX_WORD_FREQUENCY:,} times. Make it a stop word."
         )

@@ -18,10 +18,7 @@ from crimecast.models.topics.metropolis import scale_move
 from crimecast.models.topics.settings import Priors
 from crimecast.models.topics.words import TextEvidence
 
-LEAPFROG_STEPS = 24
 TARGET_ACCEPTANCE = 0.8
-PERSISTENCE = 0.0  # of momentum, from one trajectory to the next
-THRESHOLD_DRIFT = 0.06
 RESCALED_TOPICS = 32  # each costs a pass over the counts
 STARTING_SMOOTHNESS = 50.0
 
@@ -50,11 +47,8 @@ class Dynamics:
 
 @dataclass
 class Tuning:
-    """The sampler's own state. Warm-up learns the step and curvatures, which then stay fixed."""
+    """What the chain has learned about the posterior's shape."""
 
-    activity_momentum: Floats  # (period, topic), whitened
-    weight_momentum: Floats  # (topic, region)
-    threshold: float  # uniform on (−1, 1); its size is what a trajectory must beat
     step: float
     activity_curvature: Floats  # (period, topic), from the counts
     weight_curvature: Floats  # (topic, region)
@@ -67,14 +61,13 @@ class Tuning:
     ) -> None:
         """Move towards the diagonal of the counts' Fisher information."""
         means = shares @ weights
-        precision = data.observed / means
-        contrast = (
-            precision @ (weights**2).T
-            - 2 * data.observed @ weights.T
-            + (data.observed * means).sum(axis=1, keepdims=True)
-        )
-        self.activity_curvature += gain * (shares**2 * contrast.clip(0) - self.activity_curvature)
-        information = (shares**2).T @ precision * weights**2
+        precision, seen = data.observed / means, data.observed * means
+        contrast = precision @ (weights**2).T - 2 * data.observed @ weights.T + seen.sum(1)[:, None]
+        # A topic that is idle now may wake later, and too light a mass would then jam the chain.
+        idle = seen / shares.shape[1] ** 2
+        information = shares**2 * contrast.clip(0) + idle.sum(axis=1, keepdims=True)
+        self.activity_curvature += gain * (information - self.activity_curvature)
+        information = (shares**2).T @ precision * weights**2 + idle.sum(axis=0)
         self.weight_curvature += gain * (information - self.weight_curvature)
 
 
@@ -90,14 +83,7 @@ def start_dynamics(
         smoothness_rate=1 / STARTING_SMOOTHNESS,
         region_rates=1 / data.region_scales,
     )
-    tuning = Tuning(
-        activity_momentum=random.standard_normal((periods, topics)),
-        weight_momentum=random.standard_normal((topics, regions)),
-        threshold=random.uniform(-1, 1),
-        step=0.05,
-        activity_curvature=np.zeros((periods, topics)),
-        weight_curvature=np.zeros((topics, regions)),
-    )
+    tuning = Tuning(0.05, np.zeros((periods, topics)), np.zeros((topics, regions)))
     tuning.learn_curvature(data, dynamics.shares, dynamics.weights, 1.0)
     return dynamics, tuning
 
@@ -118,6 +104,7 @@ def hamiltonian_move(
     dynamics: Dynamics,
     tuning: Tuning,
     target: Target,
+    steps: int,
     random: np.random.Generator,
     *,
     moves_activity: bool = True,
@@ -129,16 +116,10 @@ def hamiltonian_move(
     swings and quick wiggles move at the same pace. It depends only on what the move holds still.
     """
     count_weight = target.cell_weights.max()
-    persistence = PERSISTENCE
     curvature = target.tables + count_weight * tuning.activity_curvature
     links, inverse_pivots = factor_mass(curvature, target.smoothness + 1)
     log_activity, log_weights = dynamics.log_activity.copy(), dynamics.log_weights.copy()
-    refreshed = [
-        persistence * momentum
-        + (1 - persistence**2) ** 0.5 * random.standard_normal(momentum.shape)
-        for momentum in (tuning.activity_momentum, tuning.weight_momentum)
-    ]
-    momenta = refreshed[0].copy(), refreshed[1].copy()
+    momenta = random.standard_normal(log_activity.shape), random.standard_normal(log_weights.shape)
     energy_before = sum(np.vdot(momentum, momentum) for momentum in momenta) / 2
     density_gain = leapfrog(
         log_activity,
@@ -148,23 +129,16 @@ def hamiltonian_move(
         moves_activity * np.sqrt(inverse_pivots),
         moves_weights / np.sqrt(1 + count_weight * tuning.weight_curvature),
         target,
-        tuning.step * random.uniform(0.6, 1.2),
-        LEAPFROG_STEPS,
+        tuning.step * random.uniform(0.4, 1.2),
+        steps,
     )
     with np.errstate(over="ignore", invalid="ignore"):
         energy_after = sum(np.vdot(momentum, momentum) for momentum in momenta) / 2
         log_ratio = density_gain + energy_before - energy_after
-    ratio = float(np.exp(min(log_ratio, LOG_LIMIT))) if np.isfinite(log_ratio) else 0.0
-    # A rejection reverses the momentum. A threshold that drifts, where one drawn afresh would not,
-    # bunches rejections together and leaves long runs in one direction (Neal, 2020).
-    tuning.threshold = (tuning.threshold + 1 + THRESHOLD_DRIFT * random.uniform(0.5, 1.5)) % 2 - 1
-    if abs(tuning.threshold) < ratio:
+    acceptance = float(np.exp(min(log_ratio, 0))) if np.isfinite(log_ratio) else 0.0
+    if random.random() < acceptance:
         dynamics.log_activity, dynamics.log_weights = log_activity, log_weights
-        tuning.activity_momentum, tuning.weight_momentum = momenta
-        tuning.threshold /= ratio
-    else:
-        tuning.activity_momentum, tuning.weight_momentum = -refreshed[0], -refreshed[1]
-    return min(ratio, 1.0)
+    return acceptance
 
 
 def update_smoothness(

@@ -112,7 +112,7 @@ def _carry_on(
     draws: int,
     random: np.random.Generator,
 ) -> Floats:
-    """(draw, period, region) expected counts: each stored draw is filtered forward through the text.
+    """(draw, period, region) expected counts: stored draws, filtered forward through the text.
 
     Given the last period and the text's tables and exposure, a period's activity is Gamma.
     """

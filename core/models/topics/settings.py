@@ -49,7 +49,7 @@ class Settings:
 
     @property
     def warmup(self) -> int:
-        """Sweeps that tune the sampler and are then thrown away."""
+        """The first sweeps, whose draws are thrown away."""
         if self.iterations:
             return self.iterations // 2
         return min(LONGEST_WARMUP, self.max_iterations // 2)
