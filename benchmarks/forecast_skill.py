@@ -1,4 +1,4 @@
-"""ccc-count beside LightGBM, exponential smoothing and ARIMA, on every period of New York's 2015.
+"""ccc-count beside LightGBM, exponential smoothing and ARIMA, on New York in 2015.
 
 Takes about five minutes, nearly all of it the peers'.
 """
@@ -36,10 +36,11 @@ def year_mean(panel: Panel, origins: Ints, horizons: Ints) -> Floats:
 class Contest:
     """Every method forecasts the same periods of one panel, at the same horizons."""
 
-    def __init__(self, panel: Panel, horizons: tuple[int, ...]) -> None:
+    def __init__(self, panel: Panel, horizons: tuple[int, ...], every: int = 1) -> None:
         self.panel, self.horizons = panel, np.array(horizons)
-        self.targets = np.arange(panel.index(FIRST_DAY), panel.periods)
-        self.origins = np.arange(self.targets[0] - horizons[-1], self.targets[-1])
+        self.targets = np.arange(panel.index(FIRST_DAY), panel.periods, every)
+        self.origins = np.unique(self.targets - self.horizons[:, None])
+        self.block = BLOCK[panel.calendar.period] // every
         self.observed = panel.counts[:, self.targets].swapaxes(0, 1)
         self.reference, _ = self.run(year_mean)
 
@@ -49,7 +50,7 @@ class Contest:
         started = time.process_time()
         mean = method(panel, self.origins, self.horizons)
         seconds = time.process_time() - started
-        slots = self.targets - self.horizons[:, None] - self.origins[0]
+        slots = np.searchsorted(self.origins, self.targets - self.horizons[:, None])
         return mean[slots, np.arange(len(slots))[:, None]], seconds
 
     def losses(self, mean: Floats, regions: Ints | slice = slice(None)) -> Floats:
@@ -62,10 +63,9 @@ class Contest:
 
     def gain(self, mean: Floats, other: Floats) -> str:
         """The share of `other`'s deviance that `mean` saves, with a paired 95% interval."""
-        block = BLOCK[self.panel.calendar.period]
         return " / ".join(
             "{:.2%} ({:.2%} to {:.2%})".format(
-                1 - own.sum() / its.sum(), *gain_interval(own, its, block)
+                1 - own.sum() / its.sum(), *gain_interval(own, its, self.block)
             )
             for own, its in zip(self.losses(mean), self.losses(other), strict=True)
         )
@@ -77,7 +77,7 @@ def main() -> None:
     contests = {
         "100 busiest 2 km cells, 1 / 7 days": Contest(cells, (1, 7)),
         "Precincts, 1 / 7 days": Contest(new_york(None), (1, 7)),
-        "500 m cells, 1 / 7 days": Contest(new_york(0.5), (1, 7)),
+        "500 m cells, every sixth day, 1 / 7 days": Contest(new_york(0.5), (1, 7), every=6),
         "100 busiest 2 km cells, 1 / 4 weeks": Contest(
             new_york(period="week", busiest=100), (1, 4)
         ),

@@ -251,6 +251,10 @@ def test_regions_without_geometry_are_noted():
     assert not run(CITY, [100]).notes
 
 
+def test_a_type_with_no_counts_is_noted():
+    assert CITY.crime_types[2] in run(edited(np.s_[:, :, 2], np.nan), [100]).notes[0]
+
+
 def test_sixty_types_keep_their_sizes_down_to_the_rarest():
     panel, rates = simulated_city(9, 130, 60, rate=0.2)
     forecast = run(panel, [120], WEEK)

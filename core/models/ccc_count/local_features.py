@@ -92,10 +92,11 @@ class LocalFeatures:
             return []
         types = len(errors)
         design = np.array([column(candidate).ravel() for candidate in chosen])
-        rows = (each.reshape(types, -1) for each in (trial.counts, trial.mean, trial.worth))
         fit = fit_weights(
             np.broadcast_to(design, (types, *design.shape)),
-            *rows,
+            trial.counts.reshape(types, -1),
+            trial.mean.reshape(types, -1),
+            trial.worth.reshape(types, -1),
             centre=np.zeros(len(chosen)),
             share=self.history.settings.shared,
         )

@@ -91,7 +91,7 @@ def forecast(
         district_correlation,
         rate_error,
     )
-    notes = _notes(panel, settings, converged)
+    notes = _notes(panel, int(origins[-1]), settings, converged)
     return Forecast(origins, horizons, mean, dispersion, notes, shocks)
 
 
@@ -166,11 +166,16 @@ def _without_crimes(panel: Panel, origins: Ints, horizons: Ints) -> Floats:
     return np.broadcast_to(rates[:, None, None], shape).copy()
 
 
-def _notes(panel: Panel, settings: Settings, converged: bool) -> tuple[str, ...]:
+def _notes(panel: Panel, origin: int, settings: Settings, converged: bool) -> tuple[str, ...]:
     notes = []
     if settings.spatial and panel.regions.centres_km is None and len(panel.counts) > 1:
         notes.append(
             "The regions have no geometry, so ccc-count shares nothing between neighbours."
+        )
+    covered = observed_periods(panel, origin).T
+    if uncovered := [name for k, name in enumerate(panel.crime_types) if not covered[k].any()]:
+        notes.append(
+            f"There are no counts yet of {', '.join(uncovered)}, so those forecasts mean nothing."
         )
     if not converged:
         notes.append("ccc-count's regional weights had not settled when its search stopped.")

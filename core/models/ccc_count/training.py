@@ -55,10 +55,12 @@ class Replay:
             variances = previous.spread.clustering, previous.spread.drift
         else:
             variances = fit_variance(counts, offset, self.rate_error)
-        rows = (counts, offset, self._worth(offset, *variances, horizon))
+        worth, types = self._worth(offset, *variances, horizon), len(counts)
         weights = fit_weights(
             self._design(),
-            *(each.reshape(len(counts), -1) for each in rows),
+            counts.reshape(types, -1),
+            offset.reshape(types, -1),
+            worth.reshape(types, -1),
             centre=centre,
             share=self.history.settings.shared and self.history.settings.cross_type,
         )
