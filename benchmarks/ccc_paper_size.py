@@ -16,7 +16,7 @@ from benchmarks.ccc_problems import Problem, objective, simulate, timed
 from crimecast.models import ccc
 
 SHAPE = (100, 7, 60, 7)
-TUNINGS = [Tuning(rho, floor=floor) for rho in (0.5, 2, 8) for floor in (0.003, 0.02)]
+TUNINGS = [Tuning(rho, floor=floor) for rho in (2, 8, 32) for floor in (0.003, 0.02)]
 TRIAL_SHARE = 1 / 12
 
 

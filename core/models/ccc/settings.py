@@ -33,11 +33,14 @@ class Settings:
     def __post_init__(self) -> None:
         for name in ("cross_type", "temporal", "distance_decay", "spatial", "ridge"):
             value = getattr(self, name)
-            self._require(name, isinstance(value, Real) and 0 <= value < math.inf, "0 or more")
+            self._require(
+                name, isinstance(value, Real) and 0 <= float(value) < math.inf, "0 or more"
+            )
         counted = ["window", "memory", "max_iterations"]
         for name in counted if self.neighbours is None else [*counted, "neighbours"]:
             value = getattr(self, name)
-            self._require(name, isinstance(value, Integral) and value >= 1, "a whole number from 1")
+            whole = isinstance(value, Integral) and int(value) >= 1
+            self._require(name, whole, "a whole number from 1")
         for name in ("shared", "pooled"):
             self._require(name, getattr(self, name) in (True, False), "true or false")
         in_range = isinstance(self.tolerance, Real) and 0 < self.tolerance < 1

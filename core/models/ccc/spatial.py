@@ -40,10 +40,10 @@ class Spatial(Fusion):
 
     def step(self, weights: Floats, pull: Floats) -> None:
         rho, growth = self.rho.repeat(self.periods), self.growth.repeat(self.periods)
-        columns = (weights.reshape(self.columns, -1), pull.reshape(self.columns, -1))
-        if _fused_step(*columns, self.potentials, self.fused, rho, self.weakest):
+        weights, pull = weights.reshape(self.columns, -1), pull.reshape(self.columns, -1)
+        if _fused_step(weights, pull, self.potentials, self.fused, rho, self.weakest):
             self._loosen()
-        _loose_step(*columns, self.loose, self.state, *self.edges, rho, growth)
+        _loose_step(weights, pull, self.loose, self.state, *self.edges, rho, growth)
         self.growth.fill(1.0)
 
     def audit(self, weights: Floats, slope: Floats) -> Audit:

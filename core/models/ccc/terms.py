@@ -51,7 +51,9 @@ class Balance:
             return primal, dual
         return np.subtract(primal, last[0], out=last[0]), np.subtract(dual, last[1], out=last[1])
 
-    def propose(self, primal_squares: Floats, dual_squares: Floats) -> None:
+    def propose(
+        self, primal_squares: Floats | np.floating, dual_squares: Floats | np.floating
+    ) -> None:
         tiny = 1e-100  # leaves ρ as it is where nothing moved
         ratio = np.sqrt((dual_squares + tiny * self.rho**2) / (primal_squares + tiny))
         self.proposal = np.minimum(np.maximum(ratio, self.lowest), self.highest)
@@ -78,9 +80,9 @@ class CrossType:
         blocks = -(-self.cells // kernels.CELL_LANES)
         self.lanes = 8 * -(-self.cells // (8 * blocks))
         self.regions, self.penalty = regions, strength / types
-        self.copy = np.zeros((blocks, width, types, self.lanes))
-        self.dual = np.zeros((blocks, types, width, self.lanes))
-        self.basis = np.tile(np.eye(types)[:, :, None], (blocks, 1, 1, self.lanes))
+        self.copy: Floats = np.zeros((blocks, width, types, self.lanes))
+        self.dual: Floats = np.zeros((blocks, types, width, self.lanes))
+        self.basis: Floats = np.tile(np.eye(types)[:, :, None], (blocks, 1, 1, self.lanes))
         self.norms = np.zeros((blocks, self.lanes))
         self.balance = Balance(np.array(2.0 * strength), 0.1 * self.penalty, 1e4 * strength)
 
@@ -148,7 +150,7 @@ class Temporal(Fusion):
     def __init__(self, shape: tuple[int, ...], regions: int, strength: float, unit: Floats) -> None:
         super().__init__(shape, unit)
         self.regions, self.penalty = regions, strength
-        self.state = np.zeros((*shape[:2], shape[2] - regions))
+        self.state: Floats = np.zeros((*shape[:2], shape[2] - regions))
 
     def step(self, weights: Floats, pull: Floats) -> None:
         kernels.temporal_step(weights, pull, self.state, self.rho, self.growth, self.penalty)
@@ -169,7 +171,7 @@ class Temporal(Fusion):
         self.balance.forget()
 
 
-def advanced(values: Floats, by: int, period: int) -> Floats:
+def advanced(values: np.ndarray, by: int, period: int) -> np.ndarray:
     """Drops `by` entries from the start of the last axis, and repeats its last `period`."""
     kept = values[..., by:]
     repeats = (values.shape[-1] - kept.shape[-1]) // period
