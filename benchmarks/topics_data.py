@@ -1,21 +1,21 @@
 """The London counts and Commons text that the topic benchmarks share."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-DATA = Path(os.environ.get("CRIMECAST_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
+from benchmarks import SHARED_DATA
+
 PAPER_ARTICLES, PAPER_PERIODS = 3300, 132
 
 
-def paper_counts(data: Path = DATA, category: str = "Violence Against the Person") -> np.ndarray:
-    """132 months by 32 boroughs, 2008 to 2018. Violence sums to the paper's 2,122,679."""
+def paper_counts(data: Path = SHARED_DATA) -> np.ndarray:
+    """Violence in 132 months by 32 boroughs, 2008 to 2018. It sums to the paper's 2,122,679."""
     tables = [
         pd.read_csv(data / "london/counts" / name)
-        .query("`Major Category` == @category", local_dict={"category": category})
+        .query("`Major Category` == 'Violence Against the Person'")
         .groupby("Borough")
         .sum(numeric_only=True)
         for name in ("borough_200801_201612.csv", "borough_201701_201812.csv")
@@ -30,7 +30,7 @@ def paper_scale_text() -> tuple[list[list[str]], sparse.csr_array, np.ndarray]:
     """
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-    path = DATA / "london/text/commons_questions_large.jsonl.gz"
+    path = SHARED_DATA / "london/text/commons_questions_large.jsonl.gz"
     questions = pd.read_json(path, lines=True).sort_values(["date", "id"])["text"]
     words = questions.str.lower().str.findall("[a-z]{2,}").to_numpy()
     articles = [

@@ -26,15 +26,21 @@ def linked_city(seed: int) -> str:
     fit = topics.fit(
         city.word_counts[is_early], city.article_periods[is_early], counts[:late], SETTINGS
     )
-    error = np.abs(fit.expected_counts - city.counts[:late])[hidden[:late]].mean()
-    interpolated = np.abs(interpolate(counts) - city.counts)[hidden].mean()
+
+    def error(estimate: np.ndarray, truth: np.ndarray) -> float:
+        return np.abs(estimate[:late] - truth[:late])[hidden[:late]].mean()
+
+    ratios = ", ".join(
+        f"{error(fit.expected_counts, truth) / error(interpolate(counts), truth):.2f}"
+        for truth in (city.expected_counts, city.counts)
+    )
 
     nowcast = topics.nowcast(fit, city.word_counts, city.article_periods, len(counts))
     truth = city.counts[nowcast.periods]
     last_value = np.abs(truth - counts[fit.last_counted_period]).mean()
     covered = (nowcast.quantiles[0] <= truth) & (truth <= nowcast.quantiles[-1])
     return (
-        f"| {seed} | {recovery(city, fit.topic_words)[1].min():.3f} | {error / interpolated:.2f} "
+        f"| {seed} | {recovery(city, fit.topic_words)[1].min():.3f} | {ratios} "
         f"| {np.abs(nowcast.mean - truth).mean() / last_value:.2f} | {covered.mean():.0%} "
         f"| {'yes' if is_claimed(city) else 'no'} |"
     )
@@ -47,9 +53,8 @@ def null_city(seed: int) -> bool:
 
 def main() -> None:
     print(
-        "| Simulated city | Worst topic's cosine | Hidden months' error ÷ interpolation's ", end=""
-    )
-    print(
+        "| Simulated city | Worst topic's cosine "
+        "| Hidden months' error ÷ interpolation's (against true rates, against counts) "
         "| Nowcast error ÷ last value's | 95% nowcast coverage | Link found |\n" + "|---" * 6 + "|"
     )
     with ThreadPoolExecutor(2) as threads:

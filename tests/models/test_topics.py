@@ -61,8 +61,9 @@ def test_recovers_planted_topics_timelines_and_common_words(city_fit):
 
 def test_text_recovers_hidden_months(city_fit, late_counts):
     hidden = np.flatnonzero(hide_months(CITY.counts[:42])[1])
-    error = np.abs(city_fit[0].expected_counts - CITY.counts)[hidden].mean()
-    assert error < 0.6 * np.abs(interpolate(late_counts) - CITY.counts)[hidden].mean()
+    # Against the true rates: in a city this small, Poisson noise is most of any error in counts.
+    error = np.abs(city_fit[0].expected_counts - CITY.expected_counts)[hidden].mean()
+    assert error < 0.6 * np.abs(interpolate(late_counts) - CITY.expected_counts)[hidden].mean()
 
 
 def test_example_articles_are_the_callers_rows(city_fit):

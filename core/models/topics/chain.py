@@ -56,7 +56,8 @@ def start_chain(data: TopicData, settings: Settings, index: int = 0) -> Chain:
         words = formation.start_words(data.corpus, settings, random)
         activity = formation.starting_activity(settings.topics)
     dynamics, tuning = continuous.start_dynamics(data, settings.topics, activity, random)
-    record = empty_record(*data.counts.shape, settings.topics)
+    periods, regions = data.counts.shape
+    record = empty_record(periods, regions, settings.topics)
     chain = Chain(settings, index, data.fingerprint, 0, words, dynamics, tuning, record)
     if settings.model == "two-step":
         chain.fixed_shares, chain.second_tuning = dynamics.shares, deepcopy(tuning)

@@ -59,6 +59,7 @@ def combine(data: TopicData, chains: Sequence[Chain]) -> TopicFit:
     timelines = _normalised(pooled_shares.mean(axis=0, dtype=float))
     low, high = np.quantile(pooled_shares, [0.025, 0.975], axis=0)
     smoothness = np.concatenate(alignment.pool([record.smoothness.stacked() for record in records]))
+    roughest, middling, smoothest = np.quantile(smoothness[:, order], [0.025, 0.5, 0.975], axis=0)
     counted = np.flatnonzero(data.observed.any(axis=1))
     last_counted = int(counted[-1]) if len(counted) else -1
     return TopicFit(
@@ -72,7 +73,9 @@ def combine(data: TopicData, chains: Sequence[Chain]) -> TopicFit:
         timeline_high=np.maximum(high, timelines),
         crime_shares=_normalised(crime[order]),
         region_weights=alignment.pool([table.T for table in weights]).mean(axis=0).T[order],
-        smoothness=np.median(smoothness, axis=0)[order].astype(float),
+        smoothness=middling,
+        smoothness_low=roughest,
+        smoothness_high=smoothest,
         agreement=alignment.agreement()[order],
         last_counted_period=last_counted,
         chain_ends=tuple(_chain_end(record, last_counted) for record in records),
@@ -139,7 +142,7 @@ def _text_fields(
     for total, partners, same in zip(totals, alignment.partners, found, strict=True):
         tokens += sparse.diags_array(same, dtype=float) @ total[partners]
     tokens = tokens[order] / snapshots
-    common = sum(total[[-1]].toarray()[0].astype(float) for total in totals) / snapshots
+    common = np.sum([total[[-1]].toarray()[0] for total in totals], 0, float) / snapshots
     in_topics = sum(total[:-1].sum(dtype=float) for total in totals) / snapshots
     in_common = np.sum(common)
     routes = np.array([in_topics, max(0, corpus.tokens - in_topics - in_common), in_common])

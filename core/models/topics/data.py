@@ -86,7 +86,7 @@ def checked_counts(counts: Any) -> Floats:
             f"The counts have {np.size(counts):,} cells and the topic model takes "
             f"{MAX_TABLE_CELLS:,}. Use longer periods or larger regions."
         )
-    table = np.ascontiguousarray(np.ma.filled(np.ma.asarray(counts, dtype=float), np.nan))
+    table: Floats = np.ascontiguousarray(np.ma.filled(np.ma.asarray(counts, dtype=float), np.nan))
     if not _are_whole(table[~np.isnan(table)]):
         raise CrimecastError("Counts must be whole numbers from 0 up, with NaN where missing.")
     return table

@@ -41,6 +41,8 @@ class TopicFit(ReadOnlyArrays):
     word_shares: Floats  # (topic,) of the tokens that took the topic route
     region_weights: Floats  # (topic, region) ω
     smoothness: Floats  # (topic,) the median of τ
+    smoothness_low: Floats  # with smoothness_high, a 95% interval
+    smoothness_high: Floats
     agreement: Floats  # (topic,) mean similarity to its match in other chains; NaN with one chain
     article_topics: Ints  # (article, 3) main topics, −1 where there are fewer
     article_topic_shares: Floats  # (article, 3) their shares of the article's words
@@ -79,7 +81,7 @@ class TopicFit(ReadOnlyArrays):
         # Ten more words in the denominator keep very short articles from winning by luck.
         lengths = self.article_lengths[:, None]
         strength = self.article_topic_shares * lengths / (lengths + 10)
-        examples = []
+        examples: list[Ints] = []
         for topic in range(len(self.crime_shares)):
             rows, ranks = np.nonzero(self.article_topics == topic)
             examples.append(rows[np.argsort(-strength[rows, ranks], kind="stable")[:number]])

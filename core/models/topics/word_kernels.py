@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types, uint64
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from crimecast.arrays import Floats, Ints, kernel
 
+uint64: Any = types.uint64
 TOPIC_BITS = np.uint64(10)
 TOPIC_MASK = np.uint64(1023)
 ONE_TOKEN = np.uint32(1024)
@@ -23,8 +24,7 @@ LIST_START, LIST_LENGTH, COMMON_COUNT = 0, 1, 2  # columns of the word table
 FAST = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
 
 
-@intrinsic
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def _define_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start loading an element, so that it is in the cache a few tokens from now."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -37,6 +37,9 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.uint64), generate
+
+
+_prefetch: Any = intrinsic(_define_prefetch)
 
 
 @kernel(inline="always", **FAST)

@@ -103,10 +103,8 @@ def sweep(
     )
     concentration = activity.sum(axis=1)[corpus.article_periods]
     exposure = draw_exposure(concentration, route_tokens[:, 0], random)
-    evidence = TextEvidence(
-        tables[:, :topics].copy(), np.bincount(corpus.article_periods, exposure, periods)
-    )
-    return evidence, route_tokens
+    by_period = np.bincount(corpus.article_periods, exposure, periods).astype(float)
+    return TextEvidence(tables[:, :topics].copy(), by_period), route_tokens
 
 
 def draw_exposure(
