@@ -13,6 +13,7 @@ from crimecast.config.files import CrimeFile
 from crimecast.config.forecasts import CccGrid, Forecasts
 from crimecast.config.operations import Compute, Notify, Retention, Schedules
 from crimecast.config.places import Crime, Regions
+from crimecast.config.report import Report
 from crimecast.config.section import AnyCase, Section
 from crimecast.config.texts import TextSource, Topics
 from crimecast.periods import Calendar, Period, Weekday
@@ -50,6 +51,7 @@ class Config(Section):
     forecast: Forecasts = Forecasts()
     ccc: CccGrid = CccGrid()
     topics: Topics = Topics()
+    report: Report = Report()
     schedules: Schedules = Schedules()
     notify: Notify = Notify()
     compute: Compute = Compute()
