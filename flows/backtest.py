@@ -19,6 +19,7 @@ from crimecast.models.catalogue import with_baselines
 from crimecast.report.summaries import score_lines
 from crimecast.tasks import results
 from crimecast.tasks.jobs import Job, fan_out
+from crimecast.tasks.report import report_backtest
 from crimecast.tasks.tensors import build_panel, current_span
 from crimecast.tensors.panel import Panel
 from crimecast.warehouse.runs import Run
@@ -63,6 +64,7 @@ def backtest(
         results.store(run, span, "backtest", tested.forecasts)
         results.write_forecasts(run)
         results.store_scores(run, {"backtest": tested.scores})
+        report_backtest(run)
         run.summary += [
             *score_lines(tested.scores.overall),
             verdict(tested.scores.overall, names[0]),

@@ -21,6 +21,7 @@ from crimecast.tasks import results
 from crimecast.tasks.ingest import check_feeds
 from crimecast.tasks.jobs import Job, fan_out
 from crimecast.tasks.outlook import describe_forecast, raise_alerts
+from crimecast.tasks.report import brief
 from crimecast.tasks.tensors import current_span
 from crimecast.tensors.panel import Panel
 from crimecast.warehouse.results import Kind
@@ -68,6 +69,7 @@ def run(project: str, as_of: date | None = None) -> Run:
         score_models(this, span, known, tuning)
         _keep_ccc_weights(this, known, made.forecasts.choices)
         refresh_topics(this, as_of or slot)
+        brief(this)
     return this
 
 

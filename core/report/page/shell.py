@@ -56,6 +56,7 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters |= formats.FILTERS
+    environment.globals["blank"] = formats.BLANK
     return environment
 
 

@@ -1,0 +1,46 @@
+// A map of the regions under the user's landmarks. Each of `rows` has `region`, `label` and `value`.
+function regionMap(width, rows, { color, tooltip, tallest, names = true, overlays = [] }) {
+  const { shapes, outlines, extent } = DATA.map;
+  const scale = Math.min((width - 4) / extent[0], tallest / extent[1]);
+  const left = (width - scale * extent[0]) / 2;
+  const features = (list) => ({
+    values: list.filter((row) => shapes[row.region]).map((row) => ({ type: "Feature", geometry: shapes[row.region], ...row })),
+  });
+  const outline = (mark) => ({ type: "geoshape", filled: false, aria: false, strokeJoin: "round", ...mark });
+  const labels = { values: names ? spacedNames(scale, left, width) : [] };
+  const label = (mark) => ({
+    data: labels,
+    mark: { type: "text", fontSize: 11, aria: false, ...mark },
+    encoding: { x: { field: "x", type: "quantitative", scale: null, axis: null }, y: { field: "y", type: "quantitative", scale: null, axis: null }, text: { field: "name" } },
+  });
+  return {
+    height: Math.ceil(scale * extent[1]) + 4,
+    padding: 0,
+    autosize: { type: "pad" },
+    projection: { type: "identity", scale, translate: [left, 2] },
+    layer: [
+      {
+        name: "regions",
+        data: features(rows),
+        mark: { type: "geoshape", stroke: "white", strokeWidth: shapes.length > 1000 ? 0 : 0.6, aria: false },
+        encoding: { color: { field: "value", type: "quantitative", ...color }, tooltip },
+      },
+      { data: { values: outlines.map((geometry) => ({ type: "Feature", geometry })) }, mark: outline({ stroke: INK, strokeWidth: 0.6, opacity: 0.5 }) },
+      ...overlays.map(({ rows, mark, ...rest }) => ({ data: features(rows), mark: outline(mark), ...rest })),
+      label({ stroke: "white", strokeWidth: 3, strokeJoin: "round", strokeOpacity: 0.85 }),
+      label({ fill: INK }),
+    ],
+  };
+}
+
+// The names that fit without touching one another.
+function spacedNames(scale, left, width) {
+  const placed = [];
+  for (const each of DATA.map.names) {
+    const name = each.name.length > 22 ? `${each.name.slice(0, 20)}…` : each.name;
+    const [x, y, reach] = [left + scale * each.x, scale * each.y + 2, 2.9 * name.length + 3];
+    const touches = (other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < 14;
+    if (x > reach && x + reach < width && !placed.some(touches)) placed.push({ name, x, y, reach });
+  }
+  return placed;
+}
