@@ -36,3 +36,5 @@ class CccGrid(Section):
     window: PositiveInt | None = None
     memory: PositiveInt | None = None
     neighbours: PositiveInt | None = None
+    max_iterations: PositiveInt | None = None
+    shared: bool = True
