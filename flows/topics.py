@@ -9,12 +9,19 @@ from pydantic import ValidationError
 
 from crimecast.config.texts import Topics
 from crimecast.errors import CrimecastError
-from crimecast.evaluation.topic_trials import Comparison, make_trial, masked_trials
+from crimecast.evaluation.topic_trials import (
+    Comparison,
+    chosen_trials,
+    compare,
+    make_trial,
+    score_trial,
+)
 from crimecast.flows.ingest import ingest_sources
 from crimecast.flows.lifecycle import recorded_run
 from crimecast.flows.topic_evaluation import evaluate_topics
+from crimecast.report.topic_files import convergence_notes, score_summary
 from crimecast.tasks.topic_chains import fit_trials, whole_fit
-from crimecast.tasks.topics import honesty_of, show_last_fit, store_fit
+from crimecast.tasks.topics import honesty_of, nowcast_check_of, show_last_fit, store_fit
 from crimecast.tensors.topic_choices import read_topic_inputs
 from crimecast.warehouse.articles import has_articles
 from crimecast.warehouse.connection import open_warehouse
@@ -77,21 +84,27 @@ def fit_topics(
     with open_warehouse(project) as connection:
         inputs, settings = read_topic_inputs(connection, project.config, settings, as_of)
     run.note(*inputs.notes)
+    trials = chosen_trials(inputs, settings)
     model, size, comparison = settings.models[0], settings.topics[0], None
     if settings.masks:
-        comparison = evaluate_topics(project, masked_trials(inputs, settings), inputs.crimes)
+        comparison = evaluate_topics(project, trials, inputs.crimes)
         size = comparison.best_topics(model)
+
+    trial = make_trial(inputs, settings, model, size)
+    [fit] = fit_trials(project, [trial], whole_fit)
+    if not settings.masks and len(trials) > 1:
+        others = fit_trials(project, trials[1:], score_trial)
+        comparison = compare(trials, [score_trial(trial, fit), *others], inputs.crimes)
+        run.note(f"With no masks there are no held-out scores, so {trial.name} is published.")
+    if comparison:
         _report(run, comparison)
-    elif len(settings.models) * len(settings.topics) > 1:
-        run.note(f"With no masks nothing can be compared, so only {model} K={size} was fitted.")
 
     if model == "counts-only":
         inputs = replace(inputs, corpus=None)
-    trial = make_trial(inputs, settings, model, size)
-    [fit] = fit_trials(project, [trial], whole_fit)
     honesty = honesty_of(project, trial, inputs.crimes.calendar)
-    store_fit(run, inputs, trial, fit, honesty, comparison, is_quick)
-    run.as_of = run.as_of or inputs.crimes.calendar.shift(inputs.crimes.end, -1)
+    nowcast_check = nowcast_check_of(project, trial)
+    store_fit(run, inputs, trial, fit, honesty, nowcast_check, comparison, is_quick)
+    run.as_of = run.as_of or inputs.crimes.last_date
 
 
 def with_choices(settings: Topics, **choices: Any) -> Topics:
@@ -119,18 +132,5 @@ def _quick(settings: Topics) -> Topics:
 
 
 def _report(run: Run, comparison: Comparison) -> None:
-    names = comparison.scores["model"] + (" K=" + comparison.scores["topics"].astype("str")).fillna(
-        ""
-    )
-    means = comparison.scores.groupby(names)[["mae", "heldout_loglik"]].mean().sort_values("mae")
-    run.summary.append("Scores on hidden counts, the lowest error first:")
-    run.summary += [
-        f"  {name}: MAE {mae:.2f}, log likelihood {loglik:.2f} a count"
-        for name, mae, loglik in means.itertuples()
-    ]
-    converged = comparison.convergence["converged"]
-    if not converged.all():
-        run.note(
-            f"{(~converged).sum()} of {len(converged)} scored topic fits stopped before their "
-            "chains agreed. See topic_convergence.csv."
-        )
+    run.summary += score_summary(comparison.scores)
+    run.note(*convergence_notes(comparison.convergence))

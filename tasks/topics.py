@@ -1,12 +1,19 @@
 """Check a topic fit, and write it and its nowcast. Nothing else writes the topic tables."""
 
+from dataclasses import asdict
 from datetime import UTC, date, datetime
 from functools import partial
 
 import pandas as pd
 
 from crimecast.evaluation.honesty import Honesty, check_honesty
-from crimecast.evaluation.topic_trials import Comparison, Trial, convergence_row
+from crimecast.evaluation.nowcast_check import (
+    NowcastCheck,
+    check_nowcasts,
+    rehearsal_periods,
+    rehearse,
+)
+from crimecast.evaluation.topic_trials import Comparison, Trial, convergence_row, convergence_table
 from crimecast.models import topics
 from crimecast.periods import Calendar
 from crimecast.project import Project
@@ -49,6 +56,20 @@ def honesty_of(project: Project, trial: Trial, calendar: Calendar) -> Honesty | 
     return honesty
 
 
+def nowcast_check_of(project: Project, trial: Trial) -> NowcastCheck | None:
+    """None for a model with no text."""
+    if trial.word_counts is None or trial.article_periods is None:
+        return None
+    jobs = [
+        Job(
+            f"nowcast of {trial.name} from period {periods.start}",
+            partial(rehearse, trial, periods),
+        )
+        for periods in rehearsal_periods(trial.article_periods, len(trial.counts))
+    ]
+    return check_nowcasts(fan_out(project, "Nowcast check", jobs))
+
+
 @step("store the topic fit")
 def store_fit(
     run: Run,
@@ -56,18 +77,22 @@ def store_fit(
     trial: Trial,
     fit: topics.TopicFit,
     honesty: Honesty | None,
+    nowcast_check: NowcastCheck | None,
     comparison: Comparison | None,
     is_quick: bool,
 ) -> None:
-    convergence = pd.DataFrame([convergence_row(trial, fit)])
+    convergence = convergence_table([convergence_row(trial, fit)])
+    diagnostics = {"topic_convergence": convergence}
     if comparison:
-        convergence = pd.concat([convergence, comparison.convergence])
-    diagnostics = {"topic_convergence": convergence.astype({"mask": "Int64"})}
-    if comparison:
+        diagnostics["topic_convergence"] = pd.concat(
+            [convergence, comparison.convergence]
+        ).drop_duplicates(["model", "topics", "mask"])
         diagnostics["topic_scores"] = comparison.scores
         write_csv(comparison.heldout, run.folder / "heldout.csv")
     for name, table in diagnostics.items():
         write_csv(table, run.folder / f"{name}.csv")
+    if nowcast_check:
+        diagnostics["topic_nowcast_checks"] = pd.DataFrame([asdict(nowcast_check)])
 
     if inputs.corpus is not None:
         topics.save_fit(fit, fit_path(run.project, run.run_id))

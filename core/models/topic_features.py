@@ -1,10 +1,12 @@
 """Each topic's share of the recent news, as features that know nothing of later text.
 
-The topics and their vocabulary are learnt once, from the opening stretch of the news, and the
-features begin where that ends. So a period's value is the same whatever the forecast's origin.
+The topics and their vocabulary are learnt from the opening stretch of the news, and again each year
+from the year before. Each lesson serves only the periods after it, so a period's value is the same
+whatever the forecast's origin.
 """
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.signal import lfilter
 
 from crimecast.arrays import Floats, Ints
@@ -17,9 +19,7 @@ LEARNING_DAYS = 180
 LEARNING_ARTICLES = 200
 _TOPICS = 8
 _HALF_LIFE_DAYS = 5
-_LEAST_RECENT_ARTICLES = (
-    0.5  # after decay; with less, the news has stopped and the value is missing
-)
+_LEAST_RECENT_ARTICLES = 0.5  # after decay; with less, the news has stopped
 
 
 def topic_features(panel: Panel, corpus: Corpus, settings: Topics) -> tuple[Feature, ...]:
@@ -30,29 +30,47 @@ def topic_features(panel: Panel, corpus: Corpus, settings: Topics) -> tuple[Feat
         return ()
     days = corpus.days
     last_learning_day = max(days[0] + LEARNING_DAYS - 1, days[LEARNING_ARTICLES - 1]).item()
-    last_learning_period = panel.index(last_learning_day)
-    opening = corpus.between(panel.start, calendar.shift(last_learning_day, 1))
-    vocabulary = opening.without_rare_words(settings.min_articles).vocabulary
-    if last_learning_period >= panel.periods or not vocabulary:
+    shares = np.full((panel.periods, _TOPICS), np.nan)
+    earlier = shares.copy()
+    for last in range(panel.index(last_learning_day), panel.periods, calendar.periods_per_year):
+        learnt = _learn_and_read(panel, corpus, last, settings)
+        earlier = learnt[:, _closest_order(earlier[: last + 1], learnt[: last + 1])]
+        shares[last:] = earlier[last:]
+    if np.isnan(shares).all():
         return ()
-
-    corpus = corpus.in_vocabulary(vocabulary)
-    article_periods = calendar.number(corpus.days) - calendar.number(panel.start)
-    activity = topics.topic_activity(
-        corpus.word_counts,
-        article_periods,
-        panel.periods,
-        fitted_before=last_learning_period + 1,
-        topics=_TOPICS,
-        seed=settings.seed,
-    )
-    articles = np.bincount(article_periods, minlength=panel.periods)
-    shares = _recent(activity, articles, _HALF_LIFE_DAYS / calendar.days_per_period)
-    shares[:last_learning_period] = np.nan
     return tuple(
         Feature(f"news topic {number}", "news", share[None].astype(np.float32))
         for number, share in enumerate(shares.T, start=1)
     )
+
+
+def _learn_and_read(panel: Panel, corpus: Corpus, last: int, settings: Topics) -> Floats:
+    """(period, topic) for a year either side of `last`, by topics learnt from the year up to it."""
+    calendar, year = panel.calendar, panel.calendar.periods_per_year
+    end = calendar.shift(panel.start, last + 1)
+    enough_since = corpus.between(panel.start, end).days[-LEARNING_ARTICLES].item()
+    start = min(calendar.shift(end, -year), enough_since)
+    vocabulary = corpus.between(start, end).without_rare_words(settings.min_articles).vocabulary
+    if not vocabulary:
+        return np.full((panel.periods, _TOPICS), np.nan)
+    read = corpus.between(start, calendar.shift(end, year)).in_vocabulary(vocabulary)
+    article_periods = calendar.number(read.days) - calendar.number(panel.start)
+    activity = topics.topic_activity(
+        read.word_counts,
+        article_periods,
+        panel.periods,
+        fitted_before=last + 1,
+        topics=_TOPICS,
+        seed=settings.seed,
+    )
+    articles = np.bincount(article_periods, minlength=panel.periods)
+    return _recent(activity, articles, _HALF_LIFE_DAYS / calendar.days_per_period)
+
+
+def _closest_order(earlier: Floats, learnt: Floats) -> Ints:
+    """Give each feature the new topic whose past is most like its own, so it keeps its meaning."""
+    distances = np.nansum((earlier[:, :, None] - learnt[:, None, :]) ** 2, axis=0)
+    return linear_sum_assignment(distances)[1]
 
 
 def _recent(activity: Floats, articles: Ints, half_life: float) -> Floats:

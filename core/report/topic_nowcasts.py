@@ -5,12 +5,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from crimecast.evaluation.nowcast_check import LEVELS, widened_quantiles
 from crimecast.models import topics
 from crimecast.report.topic_tables import long_table
 from crimecast.tensors.corpus import Corpus
 from crimecast.warehouse.topics import StoredFit
-
-_LEVELS = {"q025": 0.025, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q975": 0.975}
 
 
 def nowcast_dates(stored: StoredFit) -> tuple[date, date]:
@@ -36,14 +35,15 @@ def nowcast_table(
         later.word_counts,
         article_periods,
         periods=int(article_periods.max()) + 1,
-        levels=tuple(_LEVELS.values()),
+        levels=tuple(LEVELS.values()),
         seed=fit.settings.seed,
     )
     wanted = estimate.periods >= first_uncounted
     mean = estimate.mean[wanted]
+    quantiles = widened_quantiles(estimate, stored.base_dispersion, stored.dispersion_per_period)
     return long_table(
         {"date": calendar.first_day(first + estimate.periods[wanted]), "area": stored.areas},
         articles=np.broadcast_to(estimate.articles[wanted, None], mean.shape),
         mean=mean,
-        **dict(zip(_LEVELS, estimate.quantiles[:, wanted], strict=True)),
+        **dict(zip(LEVELS, quantiles[:, wanted], strict=True)),
     ).assign(fit_run_id=stored.run_id)

@@ -56,7 +56,7 @@ def fit_tables(
         "crime_type": inputs.crime_type,
         "period": crimes.calendar.period,
         "first_date": crimes.start,
-        "last_date": crimes.calendar.shift(crimes.end, -1),
+        "last_date": crimes.last_date,
         "articles": len(corpus) if corpus else 0,
         "vocabulary_size": len(vocabulary),
         "tokens": corpus.tokens if corpus else 0,

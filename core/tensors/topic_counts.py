@@ -29,6 +29,11 @@ class AreaCounts(ReadOnlyArrays):
         """The day after the last period."""
         return self.calendar.shift(self.start, len(self.counts))
 
+    @property
+    def last_date(self) -> date:
+        """The first day of the last period."""
+        return self.calendar.shift(self.end, -1)
+
     def index(self, days: Dates | date) -> Ints:
         return self.calendar.number(days) - self.calendar.number(self.start)
 

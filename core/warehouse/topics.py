@@ -22,14 +22,16 @@ class StoredFit:
     last_date: date  # the first day of its last period with counts
     vocabulary: list[str]
     areas: list[str]
+    base_dispersion: float  # of its nowcast's errors on held-out periods
+    dispersion_per_period: float
 
 
 def last_fit(connection: Connection) -> StoredFit | None:
     rows = connection.execute(query("topics/last_fit")).fetchall()
     if not rows:
         return None
-    [(run_id, period, week_start, *axes)] = rows
-    return StoredFit(run_id, Calendar(period, week_start), *axes)
+    [(run_id, period, week_start, *details)] = rows
+    return StoredFit(run_id, Calendar(period, week_start), *details)
 
 
 def fit_path(project: Project, run_id: str) -> Path:

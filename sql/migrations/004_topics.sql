@@ -171,6 +171,18 @@ create table topic_honesty (
     shift_p_value double
 );
 
+-- One row per fit with text: how its nowcast fared on the last periods, with their counts hidden.
+-- Its intervals are no narrower than a negative binomial's with the dispersion found there.
+create table topic_nowcast_checks (
+    run_id varchar not null,
+    sentence varchar not null,  -- show it beside nowcasts
+    periods integer not null,  -- that were held out; 0 if the fit is too short to spare any
+    mae double,
+    mae_last_count double,  -- of repeating each area's last known count
+    base_dispersion double not null,
+    dispersion_per_period double not null  -- added for each period since the last count
+);
+
 -- One row per run that brought a fit's nowcast up to date, even if no period needed one.
 create table topic_updates (
     run_id varchar primary key,
@@ -218,9 +230,10 @@ create table topic_scores (
     run_id varchar not null,
     model varchar not null,  -- or a simple predictor: month-by-region or drift
     topics integer,  -- null for a simple predictor
-    mask integer not null,  -- from 1
+    mask integer,  -- from 1; null: fitted to all the counts, so there is only WAIC
     heldout_loglik double,  -- a cell; higher is better
     waic double,  -- on the log scale; higher is better
     mae double,
-    waic_unreliable_share double
+    waic_unreliable_share double,
+    coherence double  -- of the topics' top words, from -1 to 1; null with no text
 );

@@ -51,5 +51,5 @@ def test_hidden_counts_do_not_reach_the_fit(tmp_path, rounds):
     trial = Trial(settings, None, None, COUNTS, mask=1)
     changed = Trial(settings, None, None, COUNTS + 500 * trial.hidden, mask=1)
     first, second = fit_trials(text_project(tmp_path), [trial, changed], score_trial)
-    np.testing.assert_array_equal(first.heldout_means, second.heldout_means)
+    np.testing.assert_array_equal(first.expected_counts, second.expected_counts)
     assert second.score.mae > first.score.mae + 400

@@ -16,7 +16,7 @@ from crimecast.sources.simulated.plan import CitySize
 from crimecast.tasks.tensors import build_panel
 from tests.news import write_articles
 
-SIZE = CitySize(side_km=8, districts=4, days=364, incidents_per_day=40, later_news_days=14)
+SIZE = CitySize(side_km=8, districts=4, days=210, incidents_per_day=20, later_news_days=14)
 
 
 @flow
@@ -24,7 +24,7 @@ def refresh(project, as_of=None):
     with recorded_run(project, "run") as run:
         ingest_sources(run)
         refresh_topics(run, as_of)
-        panel = build_panel(run, date(2025, 12, 1))
+        panel = build_panel(run, as_of) if as_of else None
     return run, panel
 
 
@@ -43,8 +43,8 @@ def ids_by_theme(run):
 
 def test_a_city_from_a_quick_fit_to_a_scored_refit(tmp_path, prefect_server):
     write_city(tmp_path, seed=2, size=SIZE)
-    with (tmp_path / "crimecast.toml").open("a") as settings:
-        settings.write("as_feature = true\n")
+    settings = tmp_path / "crimecast.toml"
+    settings.write_text(settings.read_text().replace("= 300", "= 100\nas_feature = true"))
     folder = str(tmp_path)
 
     first, panel = refresh(folder, date(2025, 12, 28))
@@ -62,8 +62,9 @@ def test_a_city_from_a_quick_fit_to_a_scored_refit(tmp_path, prefect_server):
     assert nowcasts["date"].unique().tolist() == ["2025-12-29", "2026-01-05", "2026-01-12"]
     assert nowcasts["articles"].iloc[-1] == 1
     assert nowcasts["mean"].between(nowcasts["q025"], nowcasts["q975"]).all()
+    assert any("held-out periods the nowcast was off by" in line for line in second.summary)
 
-    refit = topics(folder, "burglary", [7], ["joint", "counts-only"], masks=1, iterations=120)
+    refit = topics(folder, "burglary", [7], ["joint", "counts-only"], masks=1)
     assert ids_by_theme(refit) == ids_by_theme(first)
     scores, heldout = table(refit, "topic_scores").set_index("model"), table(refit, "heldout")
     assert scores.index.tolist() == ["joint", "counts-only", "month-by-region", "drift"]
@@ -71,13 +72,14 @@ def test_a_city_from_a_quick_fit_to_a_scored_refit(tmp_path, prefect_server):
     np.testing.assert_allclose(scores["mae"], errors[scores.index])
 
 
-def test_without_text_the_model_is_counts_only(tmp_path, prefect_server):
+def test_without_text_or_masks_every_size_of_counts_only_is_fitted(tmp_path, prefect_server):
     write_city(tmp_path, size=CitySize(side_km=4, districts=2, days=84, incidents_per_day=10))
     (tmp_path / "crimecast.toml").write_text('[[sources]]\npath = "incidents.csv"\n')
-    run = topics(str(tmp_path), iterations=40)
-    assert table(run, "topic_fit")[["model", "iterations"]].to_numpy().tolist() == [
-        ["counts-only", 40]
-    ]
+    run = topics(str(tmp_path), topics=[3, 2], masks=0, iterations=40)
+    published = table(run, "topic_fit")[["model", "topics", "iterations"]]
+    assert published.to_numpy().tolist() == [["counts-only", 3, 40]]
+    assert table(run, "topic_convergence")["topics"].tolist() == [3, 2]
+    assert table(run, "topic_scores")["waic"].notna().tolist() == [True, True]
     assert table(run, "topic_words").empty
     with pytest.raises(CrimecastError, match="joint model needs articles"):
         topics(str(tmp_path), models=["joint"])

@@ -1,70 +1,75 @@
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from crimecast.config.texts import Topics
-from crimecast.models.topic_features import LEARNING_DAYS, topic_features
+from crimecast.models.topic_features import topic_features
 from crimecast.periods import Calendar
-from crimecast.sources.simulated.city import write_city
-from crimecast.sources.simulated.plan import CitySize
-from crimecast.tensors.corpus import read_corpus
 from crimecast.tensors.panel import Panel, Regions
-from crimecast.warehouse.connection import open_warehouse
-from crimecast.warehouse.text_ingest import ingest_texts
-from crimecast.warehouse.word_counts import count_new_texts
-from tests.news import text_project
+from tests.news import corpus_of
 
-DAYS, ORIGIN = 365, 260
-PANEL = Panel(Calendar(), date(2023, 1, 1), Regions(("a",)), ("Theft",), np.ones((1, DAYS, 1)))
-
-
-def features_from(folder, panel=PANEL):
-    """(topic, period), from the files onward."""
-    project = text_project(folder, "articles.jsonl")
-    ingest_texts(project)
-    count_new_texts(project)
-    with open_warehouse(project) as connection:
-        corpus = read_corpus(connection, Topics())
-    return np.array([each.values[0] for each in topic_features(panel, corpus, Topics())])
+START, WEEKS = date(2023, 1, 2), 110
+FIRST_LESSON, SECOND_LESSON, FLOODS_BEGIN = 28, 80, 50  # weeks; 200 articles take 29
+PANEL = Panel(Calendar("week"), START, Regions(("a",)), ("Theft",), np.ones((1, WEEKS, 1)))
+THEMES = ("theft", "court", "budget", "flood")
 
 
 @pytest.fixture(scope="module")
-def city(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("city")
-    size = CitySize(days=DAYS, incidents_per_day=1, later_news_days=0)
-    truth = write_city(folder, seed=1, size=size, last_day=date(2023, 12, 31))
-    return folder, truth, features_from(folder)
+def news():
+    """An article a day, each on one theme, and (theme, week) how many each had."""
+    random = np.random.default_rng(0)
+    odds = random.dirichlet(np.full(len(THEMES), 0.5), WEEKS)
+    odds[:FLOODS_BEGIN, -1] = 0
+    articles, tally = [], np.zeros((len(THEMES), WEEKS))
+    for day in range(7 * WEEKS):
+        theme = random.choice(len(THEMES), p=odds[day // 7] / odds[day // 7].sum())
+        words = " ".join(f"{THEMES[theme]}{number}" for number in random.integers(12, size=12))
+        articles.append((str(START + timedelta(days=day)), f"{words} police said today city"))
+        tally[theme, day // 7] += 1
+    return articles, tally
 
 
-def test_text_after_the_origin_changes_nothing_up_to_it(city, tmp_path):
-    folder, _, features = city
-    articles = pd.read_json(folder / "articles.jsonl", lines=True, dtype=False)
-    later = articles["date"] > str(PANEL.dates(ORIGIN))
-    articles.loc[later, "text"] = "aardvark flood warning river barrier " * 9 + "phone moped"
-    articles.to_json(tmp_path / "articles.jsonl", orient="records", lines=True)
-    scrambled = features_from(tmp_path)
-    np.testing.assert_array_equal(scrambled[:, : ORIGIN + 1], features[:, : ORIGIN + 1])
+def features_from(articles, panel=PANEL):
+    found = topic_features(panel, corpus_of(articles), Topics())
+    return np.array([each.values[0] for each in found])
+
+
+@pytest.fixture(scope="module")
+def features(news):
+    return features_from(news[0])
+
+
+@pytest.mark.parametrize("origin", [SECOND_LESSON - 1, SECOND_LESSON])
+def test_text_after_the_origin_changes_nothing_up_to_it(news, features, origin):
+    known = 7 * (origin + 1)
+    later = [(day, "aardvark river barrier theft1") for day, _ in news[0][known:]]
+    scrambled = features_from(news[0][:known] + later)
+    np.testing.assert_array_equal(scrambled[:, : origin + 1], features[:, : origin + 1])
     assert not np.allclose(scrambled[:, -1], features[:, -1])
 
 
-def test_a_run_at_the_origin_sees_what_a_later_backtest_does(city):
-    folder, _, features = city
-    then = features_from(folder, PANEL.until(ORIGIN))
-    np.testing.assert_array_equal(then, features[:, : ORIGIN + 1])
+def test_a_run_at_the_origin_sees_what_a_later_backtest_does(news, features):
+    then = features_from(news[0], PANEL.until(SECOND_LESSON))
+    np.testing.assert_array_equal(then, features[:, : SECOND_LESSON + 1])
 
 
-def test_nothing_is_given_until_the_topics_are_learnt(city):
-    folder, _, features = city
-    assert np.isnan(features[:, : LEARNING_DAYS - 1]).all()
-    assert features_from(folder, PANEL.until(LEARNING_DAYS - 2)).size == 0
+def test_nothing_is_given_until_the_topics_are_learnt(news, features):
+    assert np.isnan(features[:, :FIRST_LESSON]).all()
+    assert np.isfinite(features[:, FIRST_LESSON:]).all()
+    assert features_from(news[0], PANEL.until(FIRST_LESSON - 1)).size == 0
 
 
-def test_the_features_follow_the_planted_themes(city):
-    _, truth, features = city
-    themes = truth.theme_shares.to_numpy()[LEARNING_DAYS + 10 :].T
-    correlations = np.corrcoef(themes, features[:, LEARNING_DAYS + 10 :])[
-        : len(themes), len(themes) :
-    ]
-    assert np.median(np.nanmax(correlations, axis=1)) > 0.6
+def correlations(tally, features, weeks):
+    """(theme, feature)"""
+    return np.corrcoef(tally[:, weeks], features[:, weeks])[: len(tally), len(tally) :]
+
+
+def test_a_theme_keeps_its_feature_when_the_topics_are_learnt_again(news, features):
+    before = correlations(news[1][:-1], features, slice(FIRST_LESSON, FLOODS_BEGIN))
+    after = correlations(news[1][:-1], features, slice(SECOND_LESSON, None))
+    assert (after[range(len(after)), np.nanargmax(before, axis=1)] > 0.7).all()
+
+
+def test_a_theme_that_appears_later_gets_a_feature(news, features):
+    assert np.nanmax(correlations(news[1], features, slice(SECOND_LESSON, None))[-1]) > 0.7

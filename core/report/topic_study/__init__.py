@@ -1,0 +1,1 @@
+"""The tables, verdicts and page of `crimecast study topics`."""
