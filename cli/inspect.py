@@ -47,14 +47,13 @@ def print_status(folder: Path) -> None:
 def print_query(folder: Path, text: str) -> None:
     with open_snapshot(Project.at(folder), enable_external_access=False) as connection:
         try:
-            rows = connection.sql(text)
-            if rows is None:
-                return
             if sys.stdout.isatty():
-                rows.show(max_rows=100)
+                if (table := connection.sql(text)) is not None:
+                    table.show(max_rows=100)
                 return
+            rows = connection.execute(text)
             writer = csv.writer(sys.stdout, lineterminator="\n")
-            writer.writerow(rows.columns)
+            writer.writerow(column[0] for column in rows.description or [])
             while batch := rows.fetchmany(_ROWS_AT_A_TIME):
                 writer.writerows(map(as_text, row) for row in batch)
         except duckdb.Error as error:

@@ -2,10 +2,8 @@
 
 from datetime import date, timedelta
 from itertools import groupby
-from typing import Annotated
 
 from prefect import flow
-from pydantic import Field
 
 from crimecast.errors import CrimecastError
 from crimecast.evaluation import windows
@@ -21,14 +19,15 @@ _ORIGINS_AT_ONCE = 7  # each holds a panel in memory
 
 
 @flow(name="backfill", flow_run_name="backfill {first_day} to {last_day}")
-def backfill(
-    project: Annotated[str, Field(title="Project", description="The project's folder.")],
-    first_day: Annotated[date, Field(title="From", description="The first day to redo.")],
-    last_day: Annotated[date, Field(title="To", description="The last day, which is included.")],
-) -> Run:
+def backfill(project: str, first_day: date, last_day: date) -> Run:
     """Fetch a past range again, and make the forecasts that a run on each of its days would have.
 
     They are marked as made after the fact, and kept apart from the track record.
+
+    Args:
+        project: The project's folder.
+        first_day: The first day to redo.
+        last_day: The last day to redo, which is included.
     """
     with recorded_run(project, "backfill") as run:
         windows.require_forward(first_day, last_day)

@@ -66,7 +66,8 @@ def test_serve_runs_schedules_takes_requests_and_shows_them(tmp_path):
             deployed["daily-refresh"]["schedules"][0]["schedule"]["timezone"] == "America/Chicago"
         )
         form = deployed["backfill"]["parameter_openapi_schema"]["properties"]
-        assert (form["first_day"]["title"], form["first_day"]["format"]) == ("From", "date")
+        assert form["first_day"]["format"] == "date"
+        assert form["first_day"]["description"] == "The first day to redo."
 
         dates = {"first_day": "2024-02-20", "last_day": "2024-02-21"}
         post(f"deployments/{deployed['backfill']['id']}/create_flow_run", parameters=dates)
@@ -97,4 +98,5 @@ def test_serve_runs_schedules_takes_requests_and_shows_them(tmp_path):
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", int(address[1])))
     finally:
-        serving.kill()
+        serving.terminate()
+        serving.wait(60)
