@@ -158,6 +158,54 @@ def topics(
     )
 
 
+@app.command(sort_key=7)
+def study(
+    paper: Literal["ccc", "topics"],
+    /,
+    *,
+    project: Folder = Path(),
+    quick: bool = False,
+    first_day: Annotated[date | None, Parameter(name="--from")] = None,
+    last_day: Annotated[date | None, Parameter(name="--to")] = None,
+    every: int | None = None,
+    sweep_every: int | None = None,
+    crime_type: str | None = None,
+    topics: ListOption = None,
+    masks: int | None = None,
+    iterations: int | None = None,
+) -> None:
+    """Rerun a paper's experiments on this project's data, and test each of its claims.
+
+    Args:
+        paper: Which paper.
+        quick: A small run, to see what a study gives.
+        first_day: For ccc, the first day to score. The default is a year before the last.
+        last_day: For ccc, the last day to score, which is included.
+        every: For ccc, score every model on one period in this many.
+        sweep_every: The same for its ablations and sensitivity. The default leaves about 16.
+        crime_type: For topics, the type to model. The default is all types together.
+        topics: For topics, the numbers of them to try. The default is 100,200,300,400.
+        masks: For topics, how many masks score every model. The default is 5.
+        iterations: For topics, the sweeps of every fit. The default is 2000.
+    """
+    from crimecast.cli.launch import launch
+
+    launch(
+        project,
+        "study",
+        paper=paper,
+        quick=quick,
+        first_day=first_day,
+        last_day=last_day,
+        every=every,
+        sweep_every=sweep_every,
+        crime_type=crime_type,
+        topics=numbers(topics, "--topics"),
+        masks=masks,
+        iterations=iterations,
+    )
+
+
 @app.command(sort_key=8)
 def backfill(*, first_day: FirstDay, last_day: LastDay, project: Folder = Path()) -> None:
     """Fetch a past range again and recompute its forecasts, marked as made after the fact."""

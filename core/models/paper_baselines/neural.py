@@ -34,7 +34,7 @@ CANDIDATES = (Settings(0.01), Settings(0.003), Settings(0.001))
 def require_extra(name: str) -> None:
     if not all(map(find_spec, ("jax", "equinox", "optax"))):
         raise CrimecastError(
-            f'{name} needs the `neural` extra. Install it from the checkout: pip install ".[neural]"'
+            f'{name} needs the `neural` extra. From the checkout, run: pip install ".[neural]"'
         )
 
 
