@@ -85,7 +85,7 @@ class History:
         targets = np.append(periods, self.origin + horizon)
         sources = targets - horizon
         plain = [_Column("intercept", np.ones((1, 1))), *self._past_counts(sources)]
-        calendar = [_Column(*term) for term in _calendar_terms(self.panel, targets).items()]
+        calendar = [_Column(*term) for term in calendar_terms(self.panel, targets).items()]
         columns = [*plain, *calendar, *self._urban_features(sources)]
         level = self.long_run.sum(axis=1, keepdims=True)
         level /= _root_mean_square(level[None])
@@ -173,7 +173,7 @@ class History:
         return np.where(np.isnan(values), self.long_run, values).sum(axis=-1, keepdims=True)
 
 
-def _calendar_terms(panel: Panel, periods: Ints) -> dict[str, Floats]:
+def calendar_terms(panel: Panel, periods: Ints) -> dict[str, Floats]:
     starts, ends = panel.dates(periods), panel.dates(periods + 1)
     days = (ends - starts).astype(np.float64)
     holidays = np.array(sorted(panel.holidays), dtype="datetime64[D]")

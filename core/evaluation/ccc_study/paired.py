@@ -40,8 +40,8 @@ class Claim(NamedTuple):
     claim: str
     horizon: int | None
     verdict: str
-    reason: str
-    weakest: str  # of the comparisons that the claim implies; the gain is this one's
+    reason: str  # how the comparisons that the claim implies came out
+    weakest: str  # of those comparisons; the gain is this one's
     gain: float
     low: float
     high: float
@@ -82,10 +82,13 @@ def judge(experiment: str, claim: str, horizon: int | None, gains: Mapping[str, 
         return Claim(experiment, claim, horizon, UNTESTED, reason, weakest, *its_gain)
     reverse = [name for name, each in measured.items() if each.high < -_ROUNDING]
     weakest = min(reverse or measured, key=lambda name: measured[name].low)
-    if measured[weakest].low <= _ROUNDING:
-        verdict, reason = FAILS, "the reverse is true" if reverse else "within chance"
-    elif len(measured) < len(gains):
-        verdict, reason = UNTESTED, "part of it could not be measured"
-    else:
-        verdict, reason = HOLDS, "beyond chance"
+    held = sum(each.low > _ROUNDING for each in measured.values())
+    tally = {
+        "beyond chance": held,
+        "within chance": len(measured) - held - len(reverse),
+        "reversed": len(reverse),
+        "not measured": len(gains) - len(measured),
+    }
+    reason = ", ".join(f"{count} {outcome}" for outcome, count in tally.items() if count)
+    verdict = FAILS if held < len(measured) else UNTESTED if held < len(gains) else HOLDS
     return Claim(experiment, claim, horizon, verdict, reason, weakest, *measured[weakest])

@@ -12,7 +12,7 @@ from crimecast.errors import CrimecastError
 from crimecast.models.forecast import Forecast
 from crimecast.models.paper_baselines.raster import rasterise, require_mappable
 from crimecast.models.paper_baselines.refits import FEWEST_EXAMPLES, Stretch, refitted, standardise
-from crimecast.tensors.design import _calendar_terms as calendar_terms
+from crimecast.tensors.design import calendar_terms
 from crimecast.tensors.panel import Panel
 
 SEQUENCE = {"day": 28, "week": 26, "month": 24}  # the periods that the recurrent network reads
