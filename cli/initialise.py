@@ -175,7 +175,7 @@ def _amended(settings: dict[str, Any], options: dict[str, Any]) -> dict[str, Any
     """Lay options over settings. A column given for a role displaces those that rival it."""
     given = options.get("columns", {})
     rivals = (
-        ({"date"}, {"year", "month", "day"}),
+        ({"date"}, {"year", "month", "week", "day"}),
         ({"lat", "lon"}, {"x", "y"}, {"point"}),
         ({"region"}, {"region_code"}),
     )

@@ -8,7 +8,7 @@ from crimecast.config.section import AnyCase, Section
 
 Role = Literal[
     "date", "type", "lat", "lon", "x", "y", "region", "count", "id",
-    "reported", "year", "month", "day", "point", "region_code",
+    "reported", "year", "month", "week", "day", "point", "region_code",
 ]  # fmt: skip
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]

@@ -35,4 +35,3 @@ class CrimeBatch:
     window: tuple[date, date] | None = None
     dates_mean: Literal["occurred", "reported"] = "occurred"
     notes: tuple[str, ...] = ()  # what the reader wants the user to know
-    window_by: Literal["occurred", "reported"] = "occurred"  # the date that `window` selects on

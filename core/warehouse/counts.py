@@ -8,14 +8,13 @@ import pandas as pd
 from crimecast.project import Project
 from crimecast.sources.database import Connection
 from crimecast.sql import query
-from crimecast.warehouse.crimes.changes import RULES, count_inputs, first_changed_day, signature
+from crimecast.warehouse.crimes.changes import RULES, recount, signature
 from crimecast.warehouse.crimes.days import to_date, to_dates
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.plan import Plan, make_plan
 from crimecast.warehouse.crimes.quality import quality_findings
 from crimecast.warehouse.crimes.regions import region_table
 from crimecast.warehouse.crimes.source_names import latest_loads
-from crimecast.warehouse.crimes.tally import tally
 
 
 def rebuild_counts(connection: Connection, project: Project) -> bool:
@@ -24,9 +23,7 @@ def rebuild_counts(connection: Connection, project: Project) -> bool:
     if connection.execute(query("crimes/build_key")).fetchall() == [(key,)]:
         return False
     plan = make_plan(connection, project)
-    inputs = count_inputs(plan)
-    since = first_changed_day(connection, plan, inputs)
-    result = tally(connection, plan, since)
+    since, result, inputs = recount(connection, plan)
     regions = region_table(plan.placer, result.all_region_months)
     signatures, days = zip(*inputs, strict=True)
     tables = {

@@ -27,10 +27,11 @@ def load_files(connection: Connection, project: Project) -> list[str]:
             if settings_for(name, config) is not entry:  # also listed alone, with its own settings
                 continue
             present.add(name)
-            if is_loaded(connection, name, file_digest(path, entry, config.timezone)):
+            digest = file_digest(path, entry, config.timezone)
+            if is_loaded(connection, name, digest):
                 continue
-            batch = read_crime_file(connection, path, name, entry, config.timezone)
-            load_batch(connection, batch, content=file_digest(path, CrimeFile(path=""), "UTC"))
+            batch = read_crime_file(connection, path, name, digest, entry, config.timezone)
+            load_batch(connection, batch, content=digest.partition(":")[0])
             if isinstance(batch.rows, str):
                 connection.execute(f"drop table {batch.rows}")
     gone = [

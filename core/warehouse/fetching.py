@@ -133,7 +133,9 @@ class _Fetch:
             return True
         if window.lacks_late_reports:
             return False  # what we hold was fetched while they could still be had
-        return held.signature != _digest(window.signature) or (recent and held.stamp != stamp)
+        return held.signature != _digest(window.signature, window.strays) or (
+            recent and held.stamp != stamp
+        )
 
     def _is_backfilled(self, window: Window) -> bool:
         return bool(
@@ -151,13 +153,13 @@ class _Fetch:
             "start": start,
             "end": end,
             "settings": self._settings,
-            "signature": _digest(window.signature),
+            "signature": _digest(window.signature, window.strays),
             "stamp": stamp,
             "crimes": crimes,
         }
         with open_warehouse(self.project) as connection:
             if start < end:
-                load_batch(connection, batch)
+                load_batch(connection, _with_strays(batch, window.strays))
             connection.execute(query("fetching/record_window"), self._name | state)
 
     def _refuse_collapse(self, held: _Held, start: date, end: date, crimes: int) -> None:
@@ -171,6 +173,16 @@ class _Fetch:
                 f"the fall is real, accept it with `crimecast backfill --from {start} --to "
                 f"{end - DAY}`."
             )
+
+
+def _with_strays(batch: CrimeBatch, strays: int) -> CrimeBatch:
+    """An empty row stands for each one that was not fetched, so that the ledger counts it."""
+    if not strays:
+        return batch
+    assert isinstance(batch.rows, pd.DataFrame)
+    unfetched = batch.rows[:0].reindex(range(strays)).assign(drop_reason="no date, or a stray one")
+    rows = pd.concat([batch.rows, unfetched], ignore_index=True)
+    return replace(batch, rows=rows, digest=_digest(batch.digest, strays))
 
 
 def _crimes(batch: CrimeBatch) -> int:

@@ -11,10 +11,10 @@ import pandas as pd
 from crimecast.project import Project
 from crimecast.sources.database import Connection
 from crimecast.sql import query
-from crimecast.warehouse.crimes.changes import count_inputs, first_changed_day
+from crimecast.warehouse.crimes.changes import recount
 from crimecast.warehouse.crimes.days import BEGINNING, to_date
 from crimecast.warehouse.crimes.plan import Plan, make_plan
-from crimecast.warehouse.crimes.source_names import counting_sources
+from crimecast.warehouse.crimes.source_names import counting_sources, latest_loads
 from crimecast.warehouse.crimes.tally import tally
 
 _KEYS = ["date", "region", "crime_type"]
@@ -22,7 +22,7 @@ _KEYS = ["date", "region", "crime_type"]
 
 def counts_known_at(connection: Connection, project: Project, time: datetime) -> pd.DataFrame:
     """The table `counts` as the loads made by then give it."""
-    plan = _plan_at(connection, project, time)
+    plan = _plan_at(connection, project, _in_utc(time))
     if plan is None:
         return pd.DataFrame(columns=[*_KEYS, "count"])
     counts = tally(connection, plan, BEGINNING).counts.astype({"region": str, "crime_type": str})
@@ -34,11 +34,12 @@ def revisions_since(connection: Connection, project: Project, time: datetime) ->
 
     Call it after `rebuild_counts`.
     """
-    plan = _plan_at(connection, project, time)
+    time = _in_utc(time)
+    is_unchanged = latest_loads(connection, time) == latest_loads(connection)
+    plan = None if is_unchanged else _plan_at(connection, project, time)
     if plan is None:
         return pd.DataFrame(columns=[*_KEYS, "previous", "current", "change"])
-    since = first_changed_day(connection, plan, count_inputs(plan))
-    earlier = tally(connection, plan, since)
+    since, earlier, _ = recount(connection, plan)
     connection.register("earlier_counts", earlier.counts)
     connection.register("earlier_coverage", earlier.coverage)
     revisions = connection.execute(query("crimes/revisions"), {"since": to_date(since)}).df()
@@ -47,9 +48,11 @@ def revisions_since(connection: Connection, project: Project, time: datetime) ->
     return revisions
 
 
+def _in_utc(time: datetime) -> datetime:
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
 def _plan_at(connection: Connection, project: Project, time: datetime) -> Plan | None:
-    if time.tzinfo:
-        time = time.astimezone(UTC).replace(tzinfo=None)
     if not counting_sources(connection, project.config, time):
         return None
     return make_plan(connection, project, time)

@@ -48,17 +48,16 @@ def _store(connection: Connection, batch: CrimeBatch, content: str | None) -> No
     source = {"source": batch.source}
     [(load_id, seen_before)] = connection.execute(query("crimes/next_load"), source).fetchall()
     load = {"load_id": load_id}
-    filing = {"by_report": batch.window_by == "reported"}
-    connection.execute(query("crimes/stage_days"), load | filing)
+    connection.execute(query("crimes/stage_days"), load)
     start, end = batch.window or _dense_window(connection, batch)
     window = {"start": start, "last": end - timedelta(days=1)}
-    connection.execute(query("crimes/stage_labels"), filing | window)
+    connection.execute(query("crimes/stage_labels"), window)
     connection.execute(query("crimes/stage_stored_form"))
     if seen_before:
-        connection.execute(query("crimes/reuse_unchanged_days"), source | filing)
+        connection.execute(query("crimes/reuse_unchanged_days"), source)
     connection.execute(query("crimes/store_labels"))
     connection.execute(query("crimes/store_load_labels"), load)
-    connection.execute(query("crimes/store_rows"), load | filing)
+    connection.execute(query("crimes/store_rows"), load)
     connection.execute(query("crimes/store_days"), load)
     points = connection.execute(query("crimes/earliest_points"), {"start": start}).fetchnumpy()
     disc = Disc.around(points["lat"], points["lon"]) if len(points["lat"]) else None
@@ -69,7 +68,6 @@ def _store(connection: Connection, batch: CrimeBatch, content: str | None) -> No
         "grain": batch.grain,
         "layout": batch.layout,
         "dates_mean": batch.dates_mean,
-        "window_by": batch.window_by,
         "vouched": batch.window is not None,
         "start": start,
         "end": end,

@@ -10,6 +10,4 @@ select
 from crime_rows join live_days
     on crime_rows.load_id = live_days.load_id
     and occurred_on - date '1970-01-01' = live_days.day
-    and if(crime_rows.load_id in (select load_id from loads where window_by = 'reported'), reported_on, occurred_on)
-        - date '1970-01-01' = live_days.filed
 where occurred_on >= $since

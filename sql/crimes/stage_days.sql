@@ -2,7 +2,6 @@
 create or replace temp table staged_days as
 select
     $load_id::integer as stored_in,
-    if($by_report, reported_on, occurred_on) as filed_on,
     occurred_on,
     drop_reason,
     count(*) as row_count,
@@ -10,4 +9,4 @@ select
     coalesce(sum(count) filter (lat <> 0 and lon <> 0), 0)::bigint as located,
     count(incident_id) as with_ids
 from staged_rows
-group by 2, 3, 4
+group by occurred_on, drop_reason

@@ -3,7 +3,7 @@ create or replace temp table staged_labels as
 with combinations as (
     select
         crime_type, area, area_code, drop_reason,
-        if($by_report, reported_on, occurred_on) between $start and $last as inside,
+        occurred_on between $start and $last as inside,
         min(occurred_on) as first_date, max(occurred_on) as last_date, sum(count) as count
     from staged_rows
     group by all

@@ -2,5 +2,5 @@
 insert into crime_rows
 select $load_id, occurred_on, reported_on, label_id, lat, lon, incident_id, count
 from storable_rows
-anti join (select filed_on from staged_days where stored_in <> $load_id) as unchanged
-    on if($by_report, reported_on, occurred_on) is not distinct from unchanged.filed_on
+anti join (select occurred_on as day from staged_days where stored_in <> $load_id) as unchanged
+    on occurred_on is not distinct from unchanged.day

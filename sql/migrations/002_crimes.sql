@@ -84,7 +84,6 @@ create table loads (
     grain varchar not null,
     layout varchar not null,
     dates_mean varchar not null,
-    window_by varchar not null,
     vouched boolean not null,  -- the source gave the window; otherwise it is the dense run
     start_date date not null,
     end_date date not null,
@@ -118,12 +117,11 @@ create table crime_rows (
     count bigint
 );
 
--- One row per load, day and reason for dropping. `filed_on` is the date that the load's window
--- selects on. A day that an earlier load gave identically is stored once, in that load.
+-- One row per load, day and reason for dropping. A day that an earlier load gave identically is
+-- stored once, in that load.
 create table load_days (
     load_id integer not null,
     stored_in integer not null,
-    filed_on date,
     occurred_on date,
     drop_reason varchar,
     row_count bigint not null,

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from crimecast.errors import CrimecastError
 from crimecast.sources.connectors import soda
 from crimecast.sources.connectors.feed import reached
+from crimecast.warehouse import accounts
 from crimecast.warehouse.connection import open_warehouse
 from crimecast.warehouse.fetching import fetch_crimes
 from crimecast.warehouse.freshness import StaleFeedError, freshness, refuse_stale
@@ -169,9 +170,10 @@ def test_a_stalled_feed_vouches_for_no_more_than_it_reached_and_is_refused(proje
     )
     portal.datasets[ID] = pd.concat([rows, strays])
     project = project_with()
-    assert fetch_crimes(project) == ["socrata: rows with no usable date were not fetched: 10."]
+    assert fetch_crimes(project) == []
     assert totals(project) == totals_of(rows["date"])
     with open_warehouse(project) as connection:
+        assert accounts.ledger(connection)["rows_dropped"].tolist() == [20]  # of 1900 and 2015
         [state] = freshness(connection, project, date(2024, 4, 19))
         assert (state.last_day, state.days_behind, state.stale) == (date(2024, 3, 20), 30, False)
         with pytest.raises(StaleFeedError, match="ends on 2024-03-20, 31 days back"):

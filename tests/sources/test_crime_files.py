@@ -18,7 +18,9 @@ DATABASE = connect(threads=1)
 
 def read(path, **settings):
     with DATABASE.cursor() as connection:
-        batch = read_crime_file(connection, path, "test", CrimeFile(path="x", **settings), "UTC")
+        batch = read_crime_file(
+            connection, path, "test", "digest", CrimeFile(path="x", **settings), "UTC"
+        )
         return batch, connection.execute(f"from {batch.rows}").df()
 
 
@@ -308,7 +310,7 @@ def test_what_cannot_be_read_safely_is_refused_with_its_cause(save, table, setti
 
 def test_the_digest_follows_content_and_reading_but_not_names(save, tmp_path):
     path = save(LONG)
-    digest = read(path)[0].digest
+    digest = file_digest(path, CrimeFile(path="x"), "UTC")
     moved = path.rename(tmp_path / "moved.csv")
     assert file_digest(moved, CrimeFile(path="other", priority=2), "UTC") == digest
     assert file_digest(moved, CrimeFile(path="x", date_order="dmy"), "UTC") != digest
@@ -322,3 +324,38 @@ def test_a_folder_gives_only_its_tables(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert list_files(tmp_path) == [tmp_path / "2023/a.csv.gz", tmp_path / "b.CSV"]
+
+
+@pytest.mark.parametrize("spelling", ["{}", "W{:02}"])
+def test_a_year_and_a_week_number(save, spelling):
+    weeks = [(2020, 52), (2020, 53), (2021, 1)]
+    lines = [f"{year},{spelling.format(week)},North,Theft,7\n" for year, week in weeks]
+    batch, rows = read(save("Year,Week,District,Type,Count\n" + "".join(lines)))
+    assert batch.grain == "week"
+    assert cells(rows) == {
+        (day, "North", "Theft"): 7 for day in ("2020-12-21", "2020-12-28", "2021-01-04")
+    }
+
+
+@pytest.mark.parametrize("form", ["utf-8", "utf-16", "jsonl", "parquet"])
+def test_roles_are_judged_from_all_over_a_sorted_file(tmp_path, form):
+    later = 600
+    frame = pd.DataFrame(
+        {
+            "Date": [f"2024-01-{row % 28 + 1:02} {row % 24}:30" for row in range(2100 + later)],
+            "Offense": ["Arson"] * 2100 + ["Theft from auto", "Shoplifting"] * (later // 2),
+            "Category": ["Damage"] * 2100 + ["Theft"] * later,
+            "Precinct": [None] * 2100 + ["North"] * later,
+            "Location": [None] * 2100 + ["(40.7123, -73.9456)"] * later,
+        }
+    )
+    path = tmp_path / "crimes"
+    if form == "jsonl":
+        frame.to_json(path, orient="records", lines=True)
+    elif form == "parquet":
+        DATABASE.from_df(frame).write_parquet(str(path))
+    else:
+        frame.to_csv(path, index=False, encoding=form)
+    _, rows = read(path)
+    assert set(rows.crime_type) == {"Damage", "Theft"}
+    assert (rows.lat == 40.7123).sum() == (rows.area == "North").sum() == later

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from crimecast.errors import CrimecastError
@@ -47,9 +47,9 @@ def test_a_rolling_export_keeps_what_rolled_off_and_the_whole_of_its_first_day()
     assert town.spans() == [("2020-01-01", "2020-12-31")]
 
 
-def window(town, rows, first, end, column="occurred_on", **details):
-    inside = rows[(rows[column] >= first) & (rows[column] < end)]
-    return town.load("feed", inside, window=(DAY(first), DAY(end)), **details)
+def window(town, rows, first, end):
+    inside = rows[(rows["occurred_on"] >= first) & (rows["occurred_on"] < end)]
+    return town.load("feed", inside, window=(DAY(first), DAY(end)))
 
 
 def test_a_window_brings_revisions_and_deletions_and_the_past_can_be_recalled():
@@ -74,16 +74,6 @@ def test_empty_windows_are_missing_wherever_they_fall():
     for month in range(1, 7):
         window(town, rows, f"2020-{month:02}-01", f"2020-{month + 1:02}-01").count()
     assert town.spans() == [("2020-02-01", "2020-03-31"), ("2020-05-01", "2020-05-31")]
-
-
-def test_windows_by_report_date_add_late_reports_to_earlier_days():
-    rows = YEAR.assign(
-        reported_on=YEAR["occurred_on"] + pd.to_timedelta(YEAR.index % 5 // 4 * 40, "D")
-    )
-    town = Town()
-    for first, end in [("2020-01-01", "2020-07-01"), ("2020-07-01", "2020-10-01")]:
-        window(town, rows, first, end, "reported_on", window_by="reported").count()
-    assert town.total == (rows["reported_on"] < "2020-10-01").sum()
 
 
 def test_a_removed_source_stops_counting_but_stays_stored():
@@ -146,6 +136,28 @@ def test_counting_after_each_load_equals_counting_once(exports, period):
         stepwise.load(name, rows).count()
         once.load(name, rows)
     assert stepwise.state() == once.count().state()
+
+
+@settings(max_examples=3)
+@given(st.sampled_from(["week", "month"]), st.integers(0, 4))
+@example("week", 0)
+def test_a_period_split_between_files_is_judged_again_when_the_later_file_grows(period, shift):
+    cut = pd.Timestamp("2020-02-12") + pd.Timedelta(days=shift)
+    towns = incidents("2020-01-01", "2020-12-31", areas=list("ABCD")).drop(columns=["lat", "lon"])
+    first, second = towns[towns["occurred_on"] < cut], towns[towns["occurred_on"] >= cut]
+    second = second[(second["area"] != "D") | (second["occurred_on"] >= "2020-10-15")]
+    stepwise = Town(period=period).load("a", first)
+    stepwise.load("b", between(second, cut, "2020-10-14")).count().load("b", second).count()
+    assert (
+        stepwise.state() == Town(period=period).load("a", first).load("b", second).count().state()
+    )
+
+
+def test_a_thin_last_day_is_no_longer_stray_once_a_later_export_completes_it():
+    rows = between(YEAR, "2020-01-01", "2020-02-29")
+    town = Town().load("a", YEAR[: len(rows) + 1]).count()
+    assert town.reasons == {"stray date": 1}
+    assert town.load("a", YEAR).count().reasons == {"replaced by a later version": 1}
 
 
 @pytest.mark.parametrize(

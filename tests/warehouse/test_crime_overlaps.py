@@ -182,3 +182,37 @@ def test_the_same_crimes_by_ward_and_by_borough_are_refused():
     town = Town().load_table("boroughs", table("2020-01-01", "2020-06-01", count=400))
     with pytest.raises(CrimecastError, match="same crimes at two levels"):
         town.load_table("wards", table("2020-01-01", "2020-06-01", list("ABCDEFGH"))).count()
+
+
+RELEASE = table("2020-01-01", "2020-06-01", list("ABCD"), ["Theft", "Drugs", "Fraud"])
+NEXT_RELEASE = table("2020-05-01", "2020-09-01", list("ABCD"), ["Theft", "Drugs", "Fraud"], 105)
+
+
+@pytest.mark.parametrize(
+    ("later", "gone"),
+    [
+        (NEXT_RELEASE.replace("Fraud", "Deception"), "crime_type = 'Fraud'"),
+        (NEXT_RELEASE.replace("Fraud", "Theft"), "crime_type = 'Fraud'"),
+        (NEXT_RELEASE.replace("D", "E"), "region = 'D'"),
+    ],
+    ids=["renamed type", "merged type", "renamed area"],
+)
+def test_a_later_release_wins_outright_and_what_it_lacks_is_missing(later, gone):
+    town = Town().load_table("old", RELEASE).load_table("new", later).count()
+    assert town.by("date")["2020-06-01"] == 12 * 105
+    assert town.spans(gone) == [("2020-01-01", "2020-04-30")]
+    assert "no longer lists" in town.said("overlap")
+
+
+def test_a_later_table_of_only_some_types_leaves_the_others_counted():
+    later = NEXT_RELEASE[NEXT_RELEASE["crime_type"] != "Fraud"]
+    town = Town().load_table("old", RELEASE).load_table("new", later).count()
+    assert town.by("date")["2020-06-01"] == 8 * 105 + 4 * 100
+
+
+@pytest.mark.parametrize(("dropped", "shared_days"), [([], 3), (["lat", "lon"], 1)])
+def test_a_small_corrected_export_replaces_the_days_that_it_shares(dropped, shared_days):
+    old = incidents("2020-01-01", "2020-01-10", rate=4, areas=["A"]).drop(columns=dropped)
+    first = pd.Timestamp("2020-01-11") - pd.Timedelta(days=shared_days)
+    new = incidents(first, "2020-01-20", rate=2, seed=1, areas=["A"]).drop(columns=dropped)
+    assert both(old, new).total == (old["occurred_on"] < first).sum() + len(new)

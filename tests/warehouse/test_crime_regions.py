@@ -171,7 +171,8 @@ def test_londons_releases_join_within_a_scheme_and_not_across(shared_data):
     new = real(
         shared_data, *(f"london/counts/*_{end}.*" for end in (202606, 202410, 202309, 202201))
     )
-    assert "'Historical Fraud and Forgery' in" in new.said("overlap")
+    assert "no longer lists: 'Historical Fraud and Forgery'" in new.said("overlap")
+    assert not new.one("select count(*) from coverage where crime_type like 'Historical%'")
     assert new.one(f"{violence} and date = '2023-09-01'") == 21_071
     assert new.one(f"{violence} and date = '2024-10-01'") == 19_527
     assert new.spans("region = 'Camden' and crime_type ilike 'robbery'") == [

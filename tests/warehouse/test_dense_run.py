@@ -81,3 +81,17 @@ def test_days_on_which_nothing_is_ever_recorded_are_zeros():
 
 def test_a_hole_that_never_ends_stays_a_hole():
     assert holes(np.array([500] * 12 + [4] * 40), "month").tolist() == [False] * 12 + [True] * 40
+
+
+def test_a_small_file_keeps_its_thin_edges_but_not_a_row_that_stands_apart():
+    assert run_of([2, 50, 40, 1]) == (0, 4)
+    assert run_of([1, *[0] * 15, *[1] * 20]) == (16, 36)
+
+
+def test_a_small_files_empty_month_is_missing():
+    counts = np.array([1] * 31 + [0] * 29 + [1] * 31)
+    assert holes(counts, "day").tolist() == (counts == 0).tolist()
+
+
+def test_one_month_sets_no_usual_level():
+    assert not holes(np.array([100, 5, 7]), "month").any()

@@ -1,6 +1,7 @@
 """Crimes from a layer of an ArcGIS FeatureServer."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -51,11 +52,7 @@ class ArcGisFeed:
         rows = self._layer.count(
             f"{field} IS NULL OR ({self._layer.between(field, start, head[0] - DAY)})"
         )
-        note = (
-            f"{self.settings.name}: rows with no date, or a stray one before {head[0]}, were not "
-            f"fetched: {rows:,}."
-        )
-        return Survey(windows, (note,) if rows else ())
+        return Survey([replace(windows[0], strays=rows), *windows[1:]])
 
     def fetch(self, window: Window) -> CrimeBatch:
         fields = {

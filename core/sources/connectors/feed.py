@@ -30,6 +30,7 @@ class Window:
     whole: bool = False  # cannot be cut at a day
     file: str = ""  # for a feed of files, which one
     lacks_late_reports: bool = False  # a later stretch of the feed is not being published
+    strays: int = 0  # the feed's rows that are undated, or dated before or between its windows
 
     @property
     def key(self) -> str:
@@ -69,7 +70,10 @@ def months(start: date, end: date) -> Iterator[tuple[date, date]]:
 
 
 def reached(rows_by_date: Mapping[date, int]) -> tuple[date, date] | None:
-    """The first and last date that a feed has really filled, leaving out strays and stubs."""
+    """The first and last date that a feed has really filled, leaving out strays and stubs.
+
+    Stricter than with a file: a feed that dwindles has stalled, and is asked again next time.
+    """
     dates = sorted(day for day, rows in rows_by_date.items() if rows)
     if not dates:
         return None

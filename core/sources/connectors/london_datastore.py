@@ -12,7 +12,7 @@ from crimecast.config.connectors import LondonDatastore
 from crimecast.config.files import CrimeFile
 from crimecast.sources.batch import CrimeBatch
 from crimecast.sources.connectors.feed import DAY, MONTHS, Survey, Window
-from crimecast.sources.crime_files import read_crime_file
+from crimecast.sources.crime_files import file_digest, read_crime_file
 from crimecast.sources.database import connect
 from crimecast.sources.http import HttpClient, ServiceError
 
@@ -48,7 +48,10 @@ class LondonDatastoreFeed:
         )
         with connect() as connection:
             file = CrimeFile(path=str(path))
-            batch = read_crime_file(connection, path, self.settings.name, file, "Europe/London")
+            digest = file_digest(path, file, "Europe/London")
+            batch = read_crime_file(
+                connection, path, self.settings.name, digest, file, "Europe/London"
+            )
             if (batch.layout, batch.grain) != ("counts", "month"):
                 raise ServiceError(
                     f"{self.settings.name}: '{resource['title']}' is no longer a table of monthly "

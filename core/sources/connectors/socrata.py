@@ -1,6 +1,7 @@
 """Crimes from one Socrata dataset, or from several that continue one another."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
@@ -62,7 +63,8 @@ class SocrataFeed:
             "its datasets. Unless they were fetched earlier, those days are missing, not zero."
             for before, after in pairwise(runs)
         ]
-        return Survey(windows, (*notes, *self._undated(start, end), *self._unmatched(tallies)))
+        windows[0] = replace(windows[0], strays=self._strays(start, end, runs))
+        return Survey(windows, (*notes, *self._unmatched(tallies)))
 
     def fetch(self, window: Window) -> CrimeBatch:
         fields = incidents.fields_by_column(self.settings)
@@ -120,17 +122,21 @@ class SocrataFeed:
             if label not in seen
         ]
 
-    def _undated(self, start: date, end: date) -> list[str]:
-        field = soda.name(self.settings.columns.date)
-        where = [f"({field} IS NULL OR {field} < '{EARLIEST_DAY}T00:00:00')"]
+    def _strays(self, start: date, end: date, runs: list[Span]) -> int:
+        field = self.settings.columns.date
+        skipped = [(start, runs[0][0]), *((one[1], other[0]) for one, other in pairwise(runs))]
+        outside = [
+            f"{soda.name(field)} IS NULL",
+            f"{soda.name(field)} < '{EARLIEST_DAY}T00:00:00'",
+            *(f"({soda.between(field, *span)})" for span in skipped),
+        ]
+        where = [f"({' OR '.join(outside)})"]
         if self.settings.columns.reported:
             where.append(soda.between(self._released, start, end))
-        rows = sum(
+        return sum(
             dataset.count(" AND ".join(where + self._conditions[dataset.id]))
             for dataset in self._datasets
         )
-        note = f"{self.settings.name}: rows with no usable date were not fetched: {rows:,}."
-        return [note] if rows else []
 
 
 def _join(spans: list[Span]) -> list[Span]:

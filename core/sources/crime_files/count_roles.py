@@ -7,6 +7,7 @@ from crimecast.sources.crime_files import vocabulary
 from crimecast.sources.crime_files.casting import Casting
 from crimecast.sources.crime_files.layout import Heading
 from crimecast.sources.crime_files.profiles import Profile
+from crimecast.sources.tables.parts import SAMPLE_ROWS
 
 _NOT_COUNTS = {"code", "year", "month", "day", "week", "hour", "time", "index", "unnamed"}
 _MEASURES = {"measure", "measures", "statistic", "statistics", "metric", "indicator", "unit"}
@@ -66,12 +67,12 @@ def _spare_counts(casting: Casting) -> list[Profile]:
 
 
 def _keys(casting: Casting) -> list[tuple[tuple[str | None, ...], tuple[str | None, ...]]]:
-    """Each row's date, and its labels."""
+    """The date and the labels of each of the first rows, which unlike the rest are unbroken."""
     roles = {name: role for role, name in casting.layout.columns.items()}
     dates, labels = [], []
     for name, column in casting.profiles.items():
-        if roles.get(name) in ("date", "year", "month", "day"):
-            dates.append(column.cells)
+        if roles.get(name) in ("date", "year", "month", "week", "day"):
+            dates.append(column.cells[:SAMPLE_ROWS])
         elif name in roles or (column.holds_labels and not vocabulary.date_score(name)):
             labels.append(column.cells)
     return [

@@ -13,6 +13,7 @@ from crimecast.sources.tables.date_spellings import MONTHS
 from crimecast.sources.tables.dates import is_date
 
 DATE_PARTS: tuple[Role, ...] = ("year", "month", "day")
+_NAMED_WEEK = re.compile(r"w(ee)?k? ?\d\d?", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[\d\s.,]{1,8}|\d+([.,]\d+)?")
 
 
@@ -21,7 +22,7 @@ def find_dates(casting: Casting) -> None:
         return
     if not casting.has("date"):
         _find_date_or_parts(casting)
-    dated_by = casting["date"] or (casting["year"] and casting["month"])
+    dated_by = casting["date"] or (casting["year"] and (casting["month"] or casting["week"]))
     if not dated_by:
         raise _no_date(casting)
     if not vocabulary.is_reported(dated_by.name):
@@ -73,7 +74,7 @@ def _note_gaps(casting: Casting, periods: list[Profile]) -> None:
 def _find_date_or_parts(casting: Casting) -> None:
     whole = _whole_date(casting)
     year, month, day = (casting[part] or _part(casting, part) for part in DATE_PARTS)
-    if year and month:
+    if year and month and not casting.has("week"):
         is_finer = whole and day and "month" in vocabulary.terms(whole.name)
         is_truer = whole and day and vocabulary.is_reported(whole.name)
         is_truer = is_truer and "occurred" in vocabulary.terms(month.name)
@@ -81,6 +82,12 @@ def _find_date_or_parts(casting: Casting) -> None:
             for part, column in zip(DATE_PARTS, (year, month, day), strict=True):
                 casting.take(part, column)
             return
+    week = casting["week"] or (None if whole else _part(casting, "week"))
+    if year and week:
+        casting.take("year", year)
+        casting.take("week", week)
+        casting.layout.notes.append(f"'{week.name}' was read as ISO weeks, which begin on Monday.")
+        return
     casting.take("date", whole)
 
 
@@ -102,7 +109,9 @@ def _part(casting: Casting, part: Role) -> Profile | None:
     def fits(column: Profile) -> bool:
         if part == "month" and column.share(lambda name: name_key(name) in MONTHS) > 0.5:
             return True
-        largest = {"year": 2200, "month": 12, "day": 31}[part]
+        if part == "week" and column.share(_NAMED_WEEK.fullmatch) > 0.5:
+            return True
+        largest = {"year": 2200, "month": 12, "week": 53, "day": 31}[part]
         if not column.holds_whole_numbers or (column.size or 0) > largest:
             return False
         # A column named Day may hold the day of the week.
@@ -122,7 +131,9 @@ def _no_date(casting: Casting) -> CrimecastError:
         found = f"holds '{named.values[0][:40]}'" if named.values else "is empty"
         return casting.missing("date", f"has no dates that can be read: '{named.name}' {found}")
     if any(re.fullmatch(r"(?i)(19|20)\d\d|year", name) for name in casting.profiles):
-        return casting.missing("date", "has years but no date column, and needs months or days")
+        return casting.missing(
+            "date", "has years but no date column, and needs months, weeks or days"
+        )
     if len(casting.profiles) == 1:
         return casting.missing("date", "is not a table, or has no date column")
     return casting.missing("date", "has no date column")

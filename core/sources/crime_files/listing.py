@@ -40,13 +40,13 @@ def _is_project_output(file: Path, folder: Path) -> bool:
 
 
 def file_digest(path: Path, settings: CrimeFile | TextFile, timezone: str) -> str:
-    """Changes with the file's content and with the settings that say how to read it."""
+    """A digest of the file's content, a colon, and one of the settings that say how to read it."""
     with explain_unreadable(path), path.open("rb") as file:
         check_size(path.name, path.stat().st_size)
-        digest = hashlib.file_digest(file, "sha256")
+        content = hashlib.file_digest(file, "sha256").hexdigest()
     reading = settings.model_dump(
         exclude={"path", *CrimeSource.model_fields}, exclude_defaults=True
     )
     reading["columns"] = sorted(settings.columns.items())
-    digest.update(repr((sorted(reading.items()), timezone)).encode())
-    return digest.hexdigest()
+    how = hashlib.sha256(repr((sorted(reading.items()), timezone)).encode()).hexdigest()
+    return f"{content}:{how[:16]}"

@@ -1,4 +1,4 @@
-"""What a column's first values show about it."""
+"""What a column's sampled values show about it."""
 
 import re
 from collections.abc import Callable
@@ -89,7 +89,7 @@ class Profile:
     def size(self) -> float | None:
         """The typical size of its numbers, zeros aside."""
         sizes = []
-        for value in self.values[:500]:
+        for value in self.values[:: len(self.values) // 500 + 1]:
             if re.fullmatch(r"-?\d\.\d+[eE][-+]?\d\d?", value):
                 sizes.append(abs(float(value)))
             elif found := re.match(r"[-+−(]?(\d+)([.,]\d+)?([.,]\d)?", value):

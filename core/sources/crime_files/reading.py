@@ -12,12 +12,12 @@ from crimecast.sources.crime_files import profiles, vocabulary
 from crimecast.sources.crime_files.date_roles import DATE_PARTS
 from crimecast.sources.crime_files.grain import find_grain
 from crimecast.sources.crime_files.layout import Layout
-from crimecast.sources.crime_files.listing import file_digest
 from crimecast.sources.crime_files.projection import unproject
 from crimecast.sources.crime_files.recognition import recognise
 from crimecast.sources.database import Connection
 from crimecast.sources.tables import Day, Degrees, Field, Label, Number, Table, Text, open_tables
 from crimecast.sources.tables.date_spellings import is_month
+from crimecast.sources.tables.fields import Week
 from crimecast.sources.tables.opening import left_out
 from crimecast.sources.tables.table import CELL, HEADING
 from crimecast.sql import query
@@ -45,10 +45,14 @@ class Reading:
 
 
 def read_crime_file(
-    connection: Connection, path: Path, source_name: str, settings: CrimeFile, timezone: str
+    connection: Connection,
+    path: Path,
+    source_name: str,
+    digest: str,
+    settings: CrimeFile,
+    timezone: str,
 ) -> CrimeBatch:
     """Every row of a file, or every cell of a wide one. The caller drops the table of rows."""
-    digest = file_digest(path, settings, timezone)
     reading = read_rows(connection, path, settings, timezone)
     dated_by = reading.layout.columns.get("date") or reading.layout.columns.get("month", "")
     return CrimeBatch(
@@ -144,6 +148,8 @@ def _fields(table: Table, layout: Layout, settings: CrimeFile, timezone: str) ->
         columns |= {layout.headings: HEADING, "count": CELL}
     parts = tuple(columns[part] for part in DATE_PARTS if part in columns)
     fields: dict[str, Field] = {"date": Day(columns.get("date") or parts, timezone)}
+    if "week" in columns and "date" not in columns:
+        fields["date"] = Week((columns["year"], columns["week"]))
     for role, column in columns.items():
         if role in ("type", "region", "region_code"):
             fields[role] = Label(column)
@@ -204,6 +210,8 @@ def _date_periods(connection: Connection, rows: str, table: Table, layout: Layou
         )
     heading = layout.columns.get("date", "")
     texts = table.sample[heading] if heading else layout.stacked * (layout.headings == "date")
+    if "week" in layout.columns and not heading:
+        return "week"
     by_month = "year" in layout.columns and "day" not in layout.columns
     if len(rows_by_day) == 1 and (by_month or any(text and is_month(text) for text in texts)):
         return "month"

@@ -54,6 +54,7 @@ def read_delimited(file: TextFile) -> list[Part]:
             list(islice(rows(), min(SAMPLE_ROWS, len(head)))),
             file.size,
             rows,
+            partial(_later_rows, file, separator, len(columns), lines),
             scan if is_plain and is_utf8 and len(columns) > 1 else None,
             separator,
             () if is_utf8 else (f"The text was read as {file.encoding}.",),
@@ -125,6 +126,17 @@ def _rows(file: TextFile, separator: str, header: int, width: int) -> Iterator[R
             f"{file.name} is cut short: its last line has {len(row)} of {width} cells. "
             "Download or export it again."
         )
+
+
+def _later_rows(
+    file: TextFile, separator: str, width: int, first_lines: list[str], wanted: int
+) -> list[Row]:
+    """A line that is only part of a row with line breaks in it has the wrong width, and is left."""
+    start = len("".join(first_lines).encode(file.encoding, errors="replace"))
+    left = (file.size - start) * len(first_lines) // start
+    lines = file.lines_across(start, min(wanted, left))
+    rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
+    return [row for row in rows if len(row) == width]
 
 
 def _too_many_cells(name: str, line: int, width: int) -> CrimecastError:

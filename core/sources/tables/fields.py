@@ -149,3 +149,12 @@ class Day(Field):
     @property
     def _is_utc(self) -> bool:
         return not {"utc", "gmt"}.isdisjoint(words(self.columns[0]))
+
+
+@dataclass(frozen=True)
+class Week(Day):
+    """The Monday of an ISO week, from the columns (year, week)."""
+
+    def stage(self, table: "Table", name: str, cells: list[str]) -> str:
+        year, week = (f"date_piece({cell})" for cell in cells)
+        return f"""{year} || '-W' || regexp_extract({week}, '[0-9]+') as "{name}\""""

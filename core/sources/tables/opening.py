@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from crimecast.config.files import TableFile
 from crimecast.errors import CrimecastError
@@ -16,6 +15,7 @@ from crimecast.sources.tables.delimited import read_delimited
 from crimecast.sources.tables.parquet import read_parquet
 from crimecast.sources.tables.parts import Part
 from crimecast.sources.tables.records import looks_like_json, read_records
+from crimecast.sources.tables.scratch import Scratch
 from crimecast.sources.tables.table import Table
 from crimecast.sources.tables.text_files import TextFile, not_a_table
 from crimecast.sources.tables.unpacking import Unpacker, first_bytes
@@ -40,8 +40,7 @@ def open_tables(
 ) -> Iterator[list[Table]]:
     """Every table in a file, largest first. Temporary copies are removed on leaving."""
     settings = settings or TableFile()
-    with TemporaryDirectory(prefix="crimecast-") as folder:
-        scratch = Path(folder)
+    with Scratch() as scratch:
         with explain_unreadable(path):
             parts = [
                 part

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from crimecast.sources.tables.cells import clean
 from crimecast.sources.tables.limits import check_columns
 
-SAMPLE_ROWS = 2000
+SAMPLE_ROWS = 2000  # from the top
+LATER_ROWS = 1000  # from all over the rest, since the top of a sorted file is not typical of it
 _MAX_TITLE_ROWS = 50
 
 Row = Sequence[str]
@@ -30,9 +31,17 @@ class Part:
     sample: Sequence[Row]  # the first rows
     size: int  # in bytes, roughly
     rows: Callable[[], Iterator[Row]] | None  # every row below the header, as wide as it is
+    later: Callable[[int], Sequence[Row]]  # about so many rows, evenly spaced, after the sample
     scan: Scan | None = None  # far quicker than `rows`, but only for a tidy file
     separator: str | None = None
     notes: tuple[str, ...] = ()
+
+
+def evenly_spaced(rows: Callable[[], Iterator[Row]], total: int, wanted: int) -> list[Row]:
+    """`Part.later`, for rows whose number is known."""
+    if total <= SAMPLE_ROWS:
+        return []
+    return list(islice(rows(), SAMPLE_ROWS, None, (total - SAMPLE_ROWS) // wanted + 1))
 
 
 def find_header(rows: Sequence[Row]) -> int | None:

@@ -10,7 +10,7 @@ from typing import Any
 from crimecast.errors import CrimecastError
 from crimecast.sources.tables import limits
 from crimecast.sources.tables.cells import as_text
-from crimecast.sources.tables.parts import SAMPLE_ROWS, Part, Row, name_columns
+from crimecast.sources.tables.parts import SAMPLE_ROWS, Part, Row, evenly_spaced, name_columns
 from crimecast.sources.tables.text_files import TextFile, not_a_table
 
 Record = dict[str, Any]
@@ -30,7 +30,9 @@ def read_records(file: TextFile) -> list[Part]:
         records = partial(iter, _document_records(file))
     # Exports leave out the keys of empty values, so any record may bring a new one.
     keys: dict[str, None] = {}
+    total = 0
     for record in records():
+        total += 1
         keys.update(dict.fromkeys(record))
         limits.check_columns(file.name, len(keys))
 
@@ -38,7 +40,8 @@ def read_records(file: TextFile) -> list[Part]:
         return ([as_text(record.get(key)) for key in keys] for record in records())
 
     columns = name_columns(file.name, list(keys))
-    return [Part(file.name, columns, list(islice(rows(), SAMPLE_ROWS)), file.size, rows)]
+    later = partial(evenly_spaced, rows, total)
+    return [Part(file.name, columns, list(islice(rows(), SAMPLE_ROWS)), file.size, rows, later)]
 
 
 def _line_records(file: TextFile) -> Iterator[Record]:

@@ -1,11 +1,10 @@
 """An open table, and the one scan that loads chosen columns from it."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice, zip_longest
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +17,8 @@ from crimecast.sources.database import Connection
 from crimecast.sources.tables.cells import clean, name_key
 from crimecast.sources.tables.delimited import literal_path
 from crimecast.sources.tables.fields import Field
-from crimecast.sources.tables.parts import SAMPLE_ROWS, Part, Scan
+from crimecast.sources.tables.parts import LATER_ROWS, SAMPLE_ROWS, Part, Row, Scan
+from crimecast.sources.tables.scratch import Scratch
 from crimecast.sources.tables.staging import Staging, open_staging
 from crimecast.sql import query
 
@@ -32,7 +32,7 @@ class Table:
     name: str
     parts: list[Part]
     settings: TableFile
-    scratch: Path
+    scratch: Scratch
 
     def __post_init__(self) -> None:
         self.columns = self.parts[0].columns
@@ -43,16 +43,24 @@ class Table:
 
     @cached_property
     def sample(self) -> dict[str, list[str | None]]:
-        """The first values of each column, cleaned, drawn from every part alike."""
-        first_rows = []
-        for part in self.parts:
-            places = _places(part, self.columns)
-            first_rows.append([[row[place] for place in places] for row in part.sample])
-        mixed = (row for row in chain.from_iterable(zip_longest(*first_rows)) if row and any(row))
-        columns = zip(*islice(mixed, SAMPLE_ROWS), strict=True)
+        """Each column's first values, then some later ones, cleaned and from every part alike."""
+        share = LATER_ROWS // len(self.parts) + 1
+        first = self._mixed([part.sample for part in self.parts])
+        later = self._mixed([part.later(share) for part in self.parts])
+        columns = zip(*islice(first, SAMPLE_ROWS), *islice(later, 2 * LATER_ROWS), strict=True)
+        cleaned = cache(clean)
         return {
-            name: list(map(clean, cells)) for name, cells in zip(self.columns, columns, strict=True)
+            name: list(map(cleaned, cells))
+            for name, cells in zip(self.columns, columns, strict=True)
         }
+
+    def _mixed(self, rows_by_part: list[Sequence[Row]]) -> Iterator[Row]:
+        """A row from each part in turn, with its cells in the table's order."""
+        ordered = []
+        for part, rows in zip(self.parts, rows_by_part, strict=True):
+            places = _places(part, self.columns)
+            ordered.append([[row[place] for place in places] for row in rows])
+        return (row for row in chain.from_iterable(zip_longest(*ordered)) if row and any(row))
 
     def find(self, *names: str) -> str | None:
         """The first of these that is a column, whatever its case, spaces and punctuation."""
@@ -117,7 +125,7 @@ class Table:
         """Write only the wanted columns as plain CSV."""
         assert part.rows
         distinct = list(dict.fromkeys(places))
-        path = self.scratch / "tidy.csv"
+        path = self.scratch.folder / "tidy.csv"
         with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
             writer.writerow(distinct)  # DuckDB learns the line ending from the first line

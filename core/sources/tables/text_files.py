@@ -42,6 +42,17 @@ class TextFile:
         except UnicodeError as error:
             raise self._undecodable() from error
 
+    def lines_across(self, start: int, count: int) -> list[str]:
+        """Whole lines from evenly spaced places after a byte."""
+        found = []
+        length = self.size - start
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            for step in range(count):
+                file.seek((start + length * step // count) // 2 * 2)  # even, for UTF-16
+                file.readline(MAX_ROW_BYTES)
+                found.append(file.readline(MAX_ROW_BYTES // 2))
+        return [line for line in found if line.endswith("\n") and "\0" not in line]
+
     def read(self, characters: int = -1) -> str:
         try:
             with self.path.open(encoding=self.encoding) as file:

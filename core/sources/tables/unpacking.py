@@ -10,6 +10,7 @@ from typing import IO
 
 from crimecast.errors import CrimecastError
 from crimecast.sources.tables import limits
+from crimecast.sources.tables.scratch import Scratch
 
 TABLE_ENDINGS = {
     ".csv", ".tsv", ".tab", ".psv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet",
@@ -35,7 +36,7 @@ def first_bytes(path: Path, count: int = 8) -> bytes:
 class Unpacker:
     """Unpacks one file into a scratch folder, and counts all that comes out of it."""
 
-    def __init__(self, path: Path, scratch: Path) -> None:
+    def __init__(self, path: Path, scratch: Scratch) -> None:
         self._path = path
         self._scratch = scratch
         self._packed = path.stat().st_size
@@ -82,7 +83,7 @@ class Unpacker:
                     yield from self._unpack(member, self._copy(stream), depth + 1)
 
     def _copy(self, stream: IO[bytes] | gzip.GzipFile, packed: IO[bytes] | None = None) -> Path:
-        with NamedTemporaryFile(dir=self._scratch, delete=False) as copy:
+        with NamedTemporaryFile(dir=self._scratch.folder, delete=False) as copy:
             while block := stream.read(limits.MEGABYTE):
                 self._unpacked += len(block)
                 limits.check_expansion(self._path.name, self._packed, self._unpacked)

@@ -8,7 +8,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from crimecast.errors import CrimecastError
 from crimecast.sources.tables import limits
 from crimecast.sources.tables.cells import as_text
-from crimecast.sources.tables.parts import SAMPLE_ROWS, Part, find_header, name_columns
+from crimecast.sources.tables.parts import (
+    SAMPLE_ROWS,
+    Part,
+    evenly_spaced,
+    find_header,
+    name_columns,
+)
 
 
 def read_workbook(name: str, path: Path) -> list[Part]:
@@ -47,4 +53,6 @@ def _read_sheet(sheet: CalamineSheet) -> Part | None:
     body = [row for row in rows[header + 1 :] if any(row)]
     columns = name_columns(sheet.name, rows[header])
     size = 8 * len(body) * len(columns)
-    return Part(sheet.name, columns, body[:SAMPLE_ROWS], size, partial(iter, body))
+    every_row = partial(iter, body)
+    later = partial(evenly_spaced, every_row, len(body))
+    return Part(sheet.name, columns, body[:SAMPLE_ROWS], size, every_row, later)

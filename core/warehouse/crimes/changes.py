@@ -1,4 +1,4 @@
-"""Find the first day on which the counts could differ from those stored."""
+"""Count again from the first day on which the counts could differ from those stored."""
 
 import hashlib
 from importlib.metadata import version
@@ -12,8 +12,12 @@ from crimecast.sql import query
 from crimecast.warehouse.crimes.days import BEGINNING, quarter_start, to_date
 from crimecast.warehouse.crimes.fates import Fate
 from crimecast.warehouse.crimes.plan import Plan
+from crimecast.warehouse.crimes.tally import Tally, tally
 
 RULES = version("crimecast")  # a new release may count the same loads differently
+
+Facts = set[tuple[str, int]]  # signatures, each with the first day that it bears on
+_VERDICT = "verdict "  # marks a fact that is known only once the rows are counted
 
 
 def signature(*parts: Any) -> str:
@@ -23,8 +27,7 @@ def signature(*parts: Any) -> str:
     return digest.hexdigest()[:24]
 
 
-def count_inputs(plan: Plan) -> set[tuple[str, int]]:
-    """Each fact that the counts rest on, and the first day that it bears on."""
+def _inputs(plan: Plan) -> Facts:
     placer, labels = plan.placer, plan.labels
     crime = plan.config.crime.model_dump(include={"types", "mapping", "keep_non_crime"})
     shapes = [(name, shape.wkb) for name, shape in placer.shapes.items()]
@@ -38,10 +41,12 @@ def count_inputs(plan: Plan) -> set[tuple[str, int]]:
         pair = (contest.winner, contest.loser)
         holdings = [np.unique(plan.holdings[each]["label_id"]) for each in pair]
         names = [plan.sources[each].name for each in pair]
-        inputs.add((signature(names, contest.stop, *holdings), contest.start))
+        inputs.add(
+            (signature(names, contest.stop, plan.evidence(contest), *holdings), contest.start)
+        )
     days = plan.timeline.days
     live = days[days["fate"] == Fate.COUNTED]
-    versions = live[["load_id", "filed", "day"]].to_numpy(np.int64)
+    versions = live[["load_id", "day"]].to_numpy(np.int64)
     quarters = quarter_start(plan.calendar, live["day"])
     for (_, quarter), at in live.groupby(["position", quarters]).indices.items():
         inputs.add((signature(versions[at]), int(quarter)))
@@ -54,13 +59,27 @@ def count_inputs(plan: Plan) -> set[tuple[str, int]]:
     return inputs
 
 
-def first_changed_day(connection: Connection, plan: Plan, inputs: set[tuple[str, int]]) -> int:
+def recount(connection: Connection, plan: Plan) -> tuple[int, Tally, Facts]:
+    """The first day that could differ, the tally from then on, and what that rests on."""
     stored = set(connection.execute(query("crimes/inputs")).fetchall())
-    since = min((day for _, day in stored ^ inputs), default=plan.stop)
+    stored_verdicts = {fact for fact in stored if fact[0].startswith(_VERDICT)}
+    inputs = _inputs(plan)
+    changed = min((day for _, day in (stored - stored_verdicts) ^ inputs), default=plan.stop)
+    while True:
+        since = _safe_start(connection, plan, changed)
+        result = tally(connection, plan, since)
+        verdicts = {(_VERDICT + signature(*parts), day) for day, *parts in result.verdicts}
+        changed = min((day for _, day in stored_verdicts ^ verdicts), default=since)
+        if changed >= since:
+            return since, result, inputs | verdicts
+
+
+def _safe_start(connection: Connection, plan: Plan, since: int) -> int:
     while since > plan.start:
         earlier = int(quarter_start(plan.calendar, since))
         # An overlap is judged whole, and so are the rows that share an id.
-        earlier = min([earlier, *(each.start for each in plan.contests if each.stop > earlier)])
+        spans = map(plan.evidence, plan.contests)
+        earlier = min([earlier, *(start for start, stop in spans if stop > earlier)])
         if plan.timeline.loads["has_ids"].any():
             window = {"since": to_date(earlier), "start": to_date(plan.start)}
             [(shared,)] = connection.execute(query("crimes/earliest_shared_id"), window).fetchall()

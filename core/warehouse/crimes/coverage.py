@@ -1,12 +1,20 @@
 """The whole periods that the sources cover, for each region and type."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from crimecast.arrays import Floats, Ints, Mask
-from crimecast.warehouse.crimes.days import first_day, period_of, runs, to_dates
+from crimecast.warehouse.crimes.days import (
+    MONTHS,
+    first_day,
+    period_of,
+    period_start,
+    runs,
+    to_dates,
+)
 from crimecast.warehouse.crimes.plan import Plan
 
 _SURPRISING = 10.0  # expected crimes at which a region or type's absence is no longer chance
@@ -127,6 +135,29 @@ def _whole_periods(plan: Plan, positions: Ints, needs_points: bool, edges: Ints)
     if plan.calendar.period == "month":
         covered |= slack
     return np.logical_and.reduceat(covered, edges[:-1] - edges[0])
+
+
+def shared_periods(
+    plan: Plan, coverage: Coverage, region_months: pd.DataFrame, names: list[str]
+) -> Iterator[tuple]:
+    """Each period that a source has only part of: its first day, and the series that are whole.
+
+    That turns on what the other sources span, which rows of any later date can change.
+    """
+    edges = [
+        source.start + edge
+        for source in plan.sources
+        for edge in np.ravel([*runs(source.covered), *runs(source.mapped)])
+    ]
+    starts = period_start(plan.calendar, edges)
+    types = plan.labels.wanted_types
+    for start in np.unique(starts[starts != edges]).tolist():
+        in_month = region_months["month"] == to_dates(period_start(MONTHS, start))
+        regions = sorted(set(region_months.loc[in_month, "region"]))
+        at = pd.Index(names).get_indexer(regions)[:, None]
+        whole = coverage.holds(at, types, period_of(plan.calendar, start))
+        if whole.any():
+            yield (start,) if whole.all() else (start, regions, plan.labels.types, whole)
 
 
 def coverage_table(

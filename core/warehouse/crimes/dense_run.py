@@ -11,6 +11,7 @@ import numpy as np
 
 from crimecast.arrays import Ints, Mask
 from crimecast.periods import Period
+from crimecast.warehouse.crimes.days import runs
 
 EVIDENCE = 6.0  # the log likelihood ratio at which periods are set aside
 
@@ -20,10 +21,12 @@ _THINNER = 6.0  # within _EDGE_DAYS of the edge
 _PART_OF_A_PERIOD = 3.0  # the first or last period alone
 _EDGE_DAYS = 45
 _FEW_ROWS = 30
+SMALL_FILE_ROWS = 300  # below this, a file is too small or too hand-made to have a usual day
 
 # Shares of the usual rate: what a missing period leaves behind, and a blizzard.
 _MISSING, _QUIET = 0.02, 0.3
 _STEPS_REMEMBERED = 13  # weeks of daily data, else periods
+_LONG_SILENCE_DAYS = 21
 
 
 def dense_run(periods: Ints, rows: Ints, days_per_period: float) -> tuple[int, int]:
@@ -40,12 +43,30 @@ def _strays(periods: Ints, rows: Ints, days_per_period: float) -> int:
     middle = int(np.searchsorted(np.cumsum(rows), rows.sum() / 2, side="right"))
     if middle == 0:
         return 0
+    if rows.sum() >= SMALL_FILE_ROWS:
+        return _thin_lead(periods, rows, middle, days_per_period)
+    cut = _thin_lead(periods, rows, middle, days_per_period) if rows.sum() >= _FEW_ROWS else 0
+    while cut and periods[cut] - periods[cut - 1] == 1:
+        cut -= 1
+    return max(cut, _far_lead(periods, rows, middle, days_per_period))
+
+
+def _far_lead(periods: Ints, rows: Ints, middle: int, days_per_period: float) -> int:
+    """The periods before a gap that dwarfs the rest of the file, or every lull in it."""
+    gaps = np.diff(periods)
+    for cut in range(middle, 0, -1):
+        gap, lulls = gaps[cut - 1], gaps[cut:]
+        if (gap - 3 * lulls.sum()) * days_per_period > 730:
+            return cut
+        are_few = rows[:cut].sum() <= rows.sum() / 10
+        if are_few and len(lulls) >= 7 and gap >= 10 * np.quantile(lulls, 0.9):
+            return cut
+    return 0
+
+
+def _thin_lead(periods: Ints, rows: Ints, middle: int, days_per_period: float) -> int:
+    """The periods that hold far fewer rows than those after them lead one to expect."""
     elapsed = periods[: middle + 1] - periods[0]
-    if rows.sum() < _FEW_ROWS:
-        # Too few to judge a rate: only a gap that dwarfs the rest of the file counts.
-        gaps = np.diff(elapsed) * days_per_period
-        rest = (periods[-1] - periods[1 : middle + 1]) * days_per_period
-        return int(np.flatnonzero(gaps > 730 + 3 * rest).max(initial=-1)) + 1
     rate = _early_rate(periods, rows, middle)
     seen = np.cumsum(rows[: middle + 1]) - rows[: middle + 1]
 
@@ -108,17 +129,25 @@ def holes(counts: Ints, grain: Period) -> Mask:
         if grain != "day" or weeks_known < 3 or len(history) // 7 > weeks_known:
             usual = _usual(history, grain)
         start, evidence, peak = now + 1, 0.0, 0.0
-    return missing
+    return missing | _long_silences(counts) if grain == "day" else missing
+
+
+def _long_silences(counts: Ints) -> Mask:
+    """Weeks on end without a row, where most days had one. This needs no rate, so few rows do."""
+    silent = np.zeros(len(counts), dtype=bool)
+    for start, stop in runs(counts == 0):
+        if stop - start >= _LONG_SILENCE_DAYS:
+            before = counts[:start][~silent[:start]][-7 * _STEPS_REMEMBERED :]
+            silent[start:stop] = np.count_nonzero(before) > (len(before) + 7) / 2
+    return silent
 
 
 def _usual(history: list[int], grain: Period) -> float:
     """A median, which one riot or heap of dates cannot raise, less its sampling error."""
-    if grain == "day" and len(history) < 3:
+    if len(history) < 3:
         return 0
     step = 7 if grain == "day" and len(history) >= 21 else 1
     ends = range(len(history), step - 1, -step)[:_STEPS_REMEMBERED]
-    if not ends:
-        return 0
     typical = median_low(sum(history[end - step : end]) for end in ends)
     return max(typical - 2 * sqrt(typical / len(ends)), 0) / step
 

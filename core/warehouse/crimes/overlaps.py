@@ -10,6 +10,7 @@ from crimecast.warehouse.crimes.days import period_of, period_start, span
 from crimecast.warehouse.crimes.fates import Fate
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.plan import Contest, Plan
+from crimecast.warehouse.crimes.releases import is_later_release, withdrawal
 from crimecast.warehouse.crimes.rows import Rows, joint_keys
 from crimecast.warehouse.crimes.schemes import rewordings
 from crimecast.warehouse.crimes.territory import same_ground, twin_share
@@ -51,6 +52,9 @@ def settle_overlaps(plan: Plan, rows: Rows, since: int) -> list[Finding]:
         beaten = _beaten(plan, contest, rows, winning, losing)
         if _is_split_day(plan, contest, rows, winning, beaten):
             continue
+        withdrawn = np.setdiff1d(losing, beaten) if _are_tables(plan, contest) else losing[:0]
+        if outright := is_later_release(plan, rows, winning, losing, withdrawn):
+            beaten = losing
         # A source that has only part of a day, or of the other's month, cannot replace it.
         yielded = _part_only(plan, contest, rows, winning, beaten)
         if yielded.any():
@@ -67,9 +71,19 @@ def settle_overlaps(plan: Plan, rows: Rows, since: int) -> list[Finding]:
             beaten = beaten[~np.isin(cells[len(blanks) :], cells[: len(blanks)])]
         beaten = beaten[rows.fate[beaten] != Fate.SUPERSEDED]
         rows.fate[beaten] = Fate.SUPERSEDED
-        if len(beaten):
-            findings += [_finding(plan, contest, len(beaten)), *_renamed_types(plan, contest)]
+        if not len(beaten):
+            continue
+        findings.append(_finding(plan, contest, len(beaten)))
+        if outright:
+            rows.withdrawn[np.intersect1d(withdrawn, beaten)] = True
+            findings.append(withdrawal(plan, contest))
+        else:
+            findings += _renamed_types(plan, contest)
     return findings
+
+
+def _are_tables(plan: Plan, contest: Contest) -> bool:
+    return plan.sources[contest.winner].layout == plan.sources[contest.loser].layout == "counts"
 
 
 def _beaten(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: Ints) -> Ints:
@@ -103,6 +117,8 @@ def _is_split_day(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losin
         return False
     if (twins := twin_share(rows, winning, losing)) is not None:
         return twins < 0.5
+    if plan.sources[contest.winner].is_small:
+        return False
     kinds = joint_keys(*(each[np.r_[winning, losing]] for each in (rows.crime_type, rows.area)))
     if sorted(kinds[: len(winning)]) == sorted(kinds[len(winning) :]):
         return False
@@ -112,7 +128,7 @@ def _is_split_day(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losin
 def _part_only(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: Ints) -> Mask:
     """For each losing row, whether the winner has only part of its period."""
     winner, calendar = plan.sources[contest.winner], plan.sources[contest.loser].calendar
-    if _is_boundary(plan, contest):
+    if _is_boundary(plan, contest) and not winner.is_small:
         return np.full(len(losing), len(winning) < len(losing))
     days = np.arange(contest.start, contest.stop)
     uncovered = period_of(calendar, days[~winner.on(winner.covered, days)])

@@ -97,6 +97,12 @@ class Plan:
                 contests.append(Contest(int(winner), int(loser), start, stop))
         return contests
 
+    def evidence(self, contest: Contest) -> tuple[int, int]:
+        """The days whose rows decide a contest: those in common, and all of a small source's."""
+        pair = (self.sources[contest.winner], self.sources[contest.loser])
+        spans = [contest, *(source for source in pair if source.is_small)]
+        return min(each.start for each in spans), max(each.stop for each in spans)
+
     @cached_property
     def ranks(self) -> np.ndarray:
         """(source,): the higher wins."""

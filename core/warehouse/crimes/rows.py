@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from crimecast.arrays import Floats, Ints
+from crimecast.arrays import Floats, Ints, Mask
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.warehouse.crimes.days import to_date
@@ -28,6 +28,7 @@ class Rows:
     count: Ints
     id_hash: Ints  # 0 when there is no id
     fate: Ints
+    withdrawn: Mask  # superseded, under an area or type that the later release no longer has
 
     def point_keys(self, at: Ints) -> Ints:
         """Equal for rows at the same spot, to about ten metres."""
@@ -38,7 +39,7 @@ class Rows:
 def read_rows(connection: Connection, plan: Plan, since: int) -> Rows:
     days, loads = plan.timeline.days, plan.timeline.loads
     live = days.loc[(days["fate"] == Fate.COUNTED) & (days["day"] >= since)]
-    live = live[["load_id", "filed", "day", "owner"]].drop_duplicates().astype(np.int32)
+    live = live[["load_id", "day", "owner"]].drop_duplicates().astype(np.int32)
     connection.register("live_days", live)
     found = connection.execute(query("crimes/live_rows"), {"since": to_date(since)}).fetchnumpy()
     connection.unregister("live_days")
@@ -62,6 +63,7 @@ def read_rows(connection: Connection, plan: Plan, since: int) -> Rows:
         count=found["count"],
         id_hash=found["id_hash"],
         fate=fates.astype(np.int8)[label],
+        withdrawn=np.zeros(len(label), dtype=bool),
     )
 
 

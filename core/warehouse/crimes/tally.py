@@ -10,8 +10,20 @@ import pandas as pd
 from crimecast.arrays import Ints, Mask
 from crimecast.sources.database import Connection
 from crimecast.sql import query
-from crimecast.warehouse.crimes.coverage import Coverage, coverage_table, find_coverage
-from crimecast.warehouse.crimes.days import MONTHS, first_day, period_of, to_date, to_dates
+from crimecast.warehouse.crimes.coverage import (
+    Coverage,
+    coverage_table,
+    find_coverage,
+    shared_periods,
+)
+from crimecast.warehouse.crimes.days import (
+    MONTHS,
+    first_day,
+    period_of,
+    period_start,
+    to_date,
+    to_dates,
+)
 from crimecast.warehouse.crimes.fates import OUTCOMES, Fate
 from crimecast.warehouse.crimes.finding import Finding
 from crimecast.warehouse.crimes.labels import NO_AREA
@@ -43,6 +55,7 @@ class Tally:
     all_pile_ups: pd.DataFrame
     coverage: pd.DataFrame
     outages: list[Outage]
+    verdicts: list[tuple]  # a day, then what was decided about it with the help of later rows
 
 
 def tally(connection: Connection, plan: Plan, since: int) -> Tally:
@@ -65,6 +78,8 @@ def tally(connection: Connection, plan: Plan, since: int) -> Tally:
     coverage, outages = _coverage(plan, history, names), list(find_outages(history))
     silent = _drop_outages(plan, rows, outages, names, region, period)
     blanks = _drop_part_periods(rows, coverage, region, period)
+    if rows.withdrawn.any():
+        blanks = pd.concat([blanks, _withdrawn_cells(rows, region, period)], ignore_index=True)
     if (rows.fate == Fate.PART_PERIOD).any():
         months = _region_months(plan, rows, region, names, period, month)
         history = _joined(earlier, months)
@@ -89,6 +104,13 @@ def tally(connection: Connection, plan: Plan, since: int) -> Tally:
         all_pile_ups=pd.concat([known, pile_ups]),
         coverage=coverage_table(plan, coverage, names, np.sort(wanted), missing),
         outages=outages,
+        verdicts=[
+            *shared_periods(plan, coverage, history, names),
+            *(
+                (int(period_start(plan.calendar, each.start)), each.source, sorted(each.regions))
+                for each in outages
+            ),
+        ],
     )
 
 
@@ -218,6 +240,21 @@ def _drop_part_periods(rows: Rows, coverage: Coverage, region: Ints, period: Int
         partial |= np.isin(totals, totals[blank])
     rows.fate[counted & partial] = Fate.PART_PERIOD
     return _cells(region[blank], rows.crime_type[blank], period[blank], period[blank] + 1)
+
+
+def _withdrawn_cells(rows: Rows, region: Ints, period: Ints) -> pd.DataFrame:
+    """An area or type that the winning release lacks is missing in the overlap, and not zero."""
+    cells = _cells(region, rows.crime_type, period, period + 1)
+    releases = joint_keys(rows.source, period)
+    beaten = cells[np.isin(releases, releases[rows.withdrawn])]
+    kept = cells[rows.fate != Fate.SUPERSEDED]
+    grid = beaten.drop(columns="type").drop_duplicates()
+    grid = grid.merge(beaten.drop(columns="region").drop_duplicates())
+    in_region, of_type = (
+        pd.MultiIndex.from_frame(grid[key]).isin(pd.MultiIndex.from_frame(kept[key]))
+        for key in (["start", "region"], ["start", "type"])
+    )
+    return grid[~(in_region & of_type)]
 
 
 def _counts(

@@ -1,6 +1,7 @@
 """Tell two exports of one place from the exports of two neighbours."""
 
 import numpy as np
+import shapely
 
 from crimecast.arrays import Floats, Ints, Mask
 from crimecast.errors import CrimecastError
@@ -10,6 +11,7 @@ from crimecast.warehouse.crimes.rows import Rows, joint_keys
 
 _NEIGHBOURS = 20
 _SAMPLE = 2_000
+_MARGIN_KM = 0.2
 
 
 def twin_share(rows: Rows, first: Ints, second: Ints) -> float | None:
@@ -35,6 +37,8 @@ def same_ground(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing:
     if both_named and not winner.isdisjoint(loser):
         return _by_names(plan, contest, rows, winning, losing, winner)
     if all(plan.sources[each].located for each in pair):
+        if any(plan.sources[each].is_small for each in pair):
+            return _by_outlines(plan, contest, rows, winning, losing)
         return _by_points(plan, rows, winning, losing)
     if both_named:
         _check_levels(plan, contest, rows, winning, losing)
@@ -77,6 +81,34 @@ def _only_spill(plan: Plan, contest: Contest) -> bool:
         in_common < 0.15 * min(rate.sum() for rate in rates)
         and in_common < 0.2 * greater[lesser > 0].sum()
     )
+
+
+def _by_outlines(plan: Plan, contest: Contest, rows: Rows, winning: Ints, losing: Ints) -> Mask:
+    """A few points say little of how two sets mix, so compare the outlines of whole small files."""
+
+    def located(at: Ints) -> tuple[Mask, Floats]:
+        usable = plan.placer.is_in_city(rows.lat[at], rows.lon[at])
+        return usable, plan.placer.to_km(rows.lat[at[usable]], rows.lon[at[usable]])
+
+    def holds(points: Floats, others: Floats) -> Mask:
+        outline = shapely.MultiPoint(points[:: len(points) // _SAMPLE + 1]).convex_hull
+        margin = _MARGIN_KM + outline.length / (len(points) + 1)
+        return shapely.intersects_xy(outline.buffer(margin), others)
+
+    winners, losers = (
+        located(np.flatnonzero(rows.source == each) if plan.sources[each].is_small else shared)[1]
+        for each, shared in ((contest.winner, winning), (contest.loser, losing))
+    )
+    inside = np.zeros(len(losing), dtype=bool)
+    if not len(winners) or not len(losers):
+        return inside
+    if holds(winners, losers).mean() >= 0.6:
+        return ~inside
+    if holds(losers, winners).mean() < 0.6:
+        return _has_twin(rows, losing, winning) & (rows.lat[losing] != 0)
+    usable, points = located(losing)
+    inside[usable] = holds(winners, points)
+    return _with_the_majority(inside, usable)
 
 
 def _by_points(plan: Plan, rows: Rows, winning: Ints, losing: Ints) -> Mask:

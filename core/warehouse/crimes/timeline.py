@@ -12,7 +12,7 @@ from crimecast.periods import Calendar, Period, Weekday
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.warehouse.crimes.days import BEGINNING, period_of, to_date
-from crimecast.warehouse.crimes.dense_run import EVIDENCE, holes
+from crimecast.warehouse.crimes.dense_run import EVIDENCE, SMALL_FILE_ROWS, holes
 from crimecast.warehouse.crimes.fates import BLANK_REASON, Fate
 from crimecast.warehouse.crimes.limits import check_periods
 from crimecast.warehouse.crimes.source_names import SourceSettings
@@ -46,6 +46,10 @@ class Source:
     def rate(self) -> float:
         """Crimes a day."""
         return self.count / max(int(self.covered.sum()), 1)
+
+    @property
+    def is_small(self) -> bool:
+        return self.count < SMALL_FILE_ROWS
 
     @property
     def quiet_days(self) -> int:
@@ -216,4 +220,5 @@ def _fates(days: pd.DataFrame, sources: list[Source]) -> Ints:
         fates[current[source.on(source.gaps, day[current])]] = Fate.IN_GAP
     blank = days["drop_reason"] == BLANK_REASON
     fates[(days["drop_reason"] != "") & ~(blank & (fates == Fate.COUNTED))] = Fate.UNREADABLE
+    fates[~owned & days["has_later_version"]] = Fate.REPLACED
     return fates

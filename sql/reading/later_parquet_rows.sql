@@ -1,0 +1,5 @@
+-- One row per row of a Parquet file, of about as many as are wanted, evenly spaced after the first.
+select columns(* exclude (file_row_number))::varchar
+from read_parquet($path, hive_partitioning = false, file_row_number = true)
+where file_row_number >= $first
+    and file_row_number % (select sum(num_rows) // $wanted + 1 from parquet_file_metadata($path))::bigint = 0
