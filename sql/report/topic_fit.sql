@@ -1,2 +1,5 @@
--- One row at most: the latest topic fit, with the verdict of its honesty check.
-select * from latest_topic_fit left join topic_honesty using (run_id)
+-- One row at most: the latest topic fit, with the verdicts of its checks.
+select fit.*, honesty.sentence, nowcast.sentence as nowcast_sentence
+from latest_topic_fit as fit
+left join topic_honesty as honesty using (run_id)
+left join topic_nowcast_checks as nowcast using (run_id)

@@ -1,5 +1,7 @@
 """The briefing's four questions, each answered in a sentence or two."""
 
+import re
+
 import pandas as pd
 
 from crimecast.evaluation.joint import ALL_TYPES
@@ -58,7 +60,7 @@ def _noise(briefing: Briefing) -> str:
 
 def area_name(label: str) -> str:
     """A bare number, such as a precinct's, reads as a count unless it has a noun."""
-    return f"Area {label}" if label.isdigit() else label
+    return f"Area {label}" if re.fullmatch(r"\d+( \(.*\))?", label) else label
 
 
 def city_outlook(briefing: Briefing) -> pd.Series:
@@ -102,5 +104,8 @@ def _trust(briefing: Briefing) -> str:
     if not briefing.tests:
         return "There is too little history to test the forecasts, so treat them with caution."
     test = briefing.tests[0]
-    when = days(test.first_day, test.last_day)
-    return f"Tested on {when}: {test.verdict} {test.calibration_verdict}"
+    sentences = [test.plain_verdict, test.calibration_verdict]
+    record = next((each for each in briefing.tests if each.kind == "issued"), test)
+    if record is not test and record.scores["is_baseline"].iloc[0]:
+        sentences.append("Among forecasts issued beforehand, a simple baseline leads so far.")
+    return " ".join([*sentences, f"The test covered {days(test.first_day, test.last_day)}."])

@@ -13,29 +13,14 @@ from crimecast.report.briefing.comovement import correlations
 from crimecast.report.briefing.compstat import CompStat, read_compstat
 from crimecast.report.briefing.equity import Audit, audit
 from crimecast.report.briefing.outlook import Outlook, read_outlook
+from crimecast.report.briefing.quality import Quality, read_quality
 from crimecast.report.briefing.tables import last_day, read
 from crimecast.report.briefing.topics import Topics, read_topics
 from crimecast.report.briefing.track_record import Test, read_tests
 from crimecast.report.page.formats import day, days
 from crimecast.sources.database import Connection
-from crimecast.warehouse import accounts
 from crimecast.warehouse.runs import Run
 from crimecast.warehouse.span import Span, read_span
-
-_DATES_MEAN = {
-    "occurred": "Crimes are dated by when they occurred.",
-    "reported": "Crimes are dated by when they were reported.",
-    "mixed": "Some sources date crimes by when they occurred, and others by when reported.",
-}
-
-
-@dataclass(frozen=True)
-class Quality:
-    sources: pd.DataFrame
-    drop_reasons: pd.DataFrame
-    findings: pd.DataFrame
-    revisions: pd.DataFrame
-    dates_mean: str
 
 
 @dataclass(frozen=True)
@@ -112,13 +97,7 @@ def read_briefing(connection: Connection, run: Run) -> Briefing:
         tests=tests,
         topics=read_topics(connection),
         equity=_equity(run, outlook, tests),
-        quality=Quality(
-            sources=read(connection, "sources", run_id=run.run_id),
-            drop_reasons=accounts.drop_reasons(connection),
-            findings=accounts.findings(connection),
-            revisions=read(connection, "revisions", run_id=run.run_id),
-            dates_mean=_DATES_MEAN[read(connection, "settings")["dates_mean"].iloc[0]],
-        ),
+        quality=read_quality(connection, run),  # last, as the audit may add a note
     )
 
 

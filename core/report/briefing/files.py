@@ -3,6 +3,7 @@
 from crimecast.report.briefing.contents import Briefing, enforcement_caution
 from crimecast.report.briefing.geojson import write_geojson
 from crimecast.report.briefing.page import write_briefing_page
+from crimecast.report.briefing.quality import read_quality
 from crimecast.report.briefing.tables import last_day
 from crimecast.report.briefing.track_record import read_tests
 from crimecast.report.briefing.workbook import write_workbook
@@ -34,5 +35,5 @@ def write_backtest_page(connection: Connection, run: Run) -> None:
         tests=tests,
         span=span,
         enforcement=enforcement_caution(config),
-        notes=run.notes,
+        notes=read_quality(connection, run).notes,
     )

@@ -46,7 +46,7 @@ def sheets(briefing: Briefing) -> Iterator[Sheet]:
 
 def _summary(briefing: Briefing) -> Iterator[Sheet]:
     notes = dict.fromkeys(
-        filter(None, [briefing.enforcement, briefing.quality.dates_mean, *briefing.run.notes])
+        filter(None, [briefing.enforcement, briefing.quality.dates_mean, *briefing.quality.notes])
     )
     rows = [*answers(briefing).items(), *(("Note", note) for note in notes)]
     table = pd.DataFrame(rows, columns=["question", "answer"])

@@ -18,7 +18,7 @@ _TIMELINE_POINTS = 48_000
 
 @dataclass(frozen=True)
 class Topics:
-    fit: pd.Series  # with the honesty check's `verdict` and `sentence`, which may be null
+    fit: pd.Series  # with its checks' `sentence` and `nowcast_sentence`, which may be None
     calendar: Calendar
     table: pd.DataFrame
     headlines: pd.DataFrame

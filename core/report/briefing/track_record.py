@@ -20,6 +20,7 @@ _KINDS = {
 }
 _TABLES = ("scores", "scores_by_type", "scores_by_region", "calibration", "score_timeline")
 _COVERAGE_TOLERANCE = 0.05
+_PLAIN_NAME = "the forecast"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ class Test:
         return verdict(self.scores, self.model)
 
     @property
+    def plain_verdict(self) -> str:
+        """For readers who do not know the models by name."""
+        if self.model in BASELINES:
+            return f"The forecast is the simple baseline {self.model}."
+        renamed = self.scores.replace({"model": {self.model: _PLAIN_NAME}})
+        sentence = verdict(renamed, _PLAIN_NAME)
+        return sentence[0].upper() + sentence[1:]
+
+    @property
     def calibration_verdict(self) -> str:
         held = self.own["coverage_80"]
         excess = (held - 0.8) / _COVERAGE_TOLERANCE
@@ -62,7 +72,7 @@ def read_tests(connection: Connection, run_id: str, calendar: Calendar) -> list[
     """The backtest comes first, nearest horizon first. Empty if nothing could be scored."""
     model = read(connection, "published_model", run_id=run_id).iat[0, 0]
     tables = [read(connection, name, run_id=run_id) for name in _TABLES]
-    scored = tables[0].query("model == @model").dropna(subset="deviance")
+    scored = tables[0][tables[0]["model"] == model].dropna(subset="deviance")
     return [
         _test(calendar, own, tables)
         for kind in _KINDS

@@ -1,12 +1,14 @@
 """Numbers and dates as people read them, and tables as a page's scripts do."""
 
 import json
+import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup, escape
 from numpy.typing import ArrayLike
 
 BLANK = "–"
@@ -49,6 +51,11 @@ def days(first: date, last: date) -> str:
     return day(last) if first.day == last.day else f"{first.day}–{day(last)}"
 
 
+def prose(sentence: str) -> Markup:
+    """A message written for the terminal, with its `commands` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
 def cell(value: object) -> str:
     """For a table whose columns are not known beforehand."""
     if isinstance(value, float):
@@ -78,5 +85,5 @@ def nested(values: ArrayLike, decimals: int = 0) -> list[Any]:
 
 
 FILTERS: dict[str, Callable[..., str]] = {
-    each.__name__: each for each in (number, expected, percent, plural, day, days, cell)
+    each.__name__: each for each in (number, expected, percent, plural, day, days, prose, cell)
 }

@@ -15,7 +15,7 @@ if (DATA.correlations.types.length) {
       width: { step }, height: { step: 30 }, autosize: { type: "pad" },
       data: { values: pairs },
       encoding: {
-        x: { field: "second", title: null, sort: null, axis: { ...axis, labelAngle: types.length > 5 || step < 90 ? -90 : 0, labelLimit: types.length > 5 || step < 90 ? 150 : step - 4 } },
+        x: { field: "second", title: null, sort: null, axis: { ...axis, labelAngle: -35, labelLimit: Math.min(200, labelLimit * 1.2) } },
         y: { field: "first", title: null, sort: null, axis },
         tooltip: [{ field: "first", title: "Type" }, { field: "second", title: "With" }, { field: "text", title: "Correlation" }],
       },

@@ -6,12 +6,14 @@
   const isListed = (comparisons) => comparisons.some(([current]) => current !== null);
 
   function row(name, comparisons, isTotal) {
-    const cells = comparisons.flatMap(([current, previous, partial]) => {
+    const cells = comparisons.flatMap(([current, previous, partial], span) => {
       const change = difference([current, previous]);
       const share = change !== null && previous >= FEWEST_FOR_PERCENT ? `${signed((100 * change) / previous)}%` : "";
       const changed = cell(signed(change), change > 0 ? "rise" : change < 0 ? "fall" : "");
       changed.append(" ", element("small", {}, share));
-      return [cell((partial ? "† " : "") + number(current)), cell(number(previous)), changed];
+      const figures = [cell((partial ? "† " : "") + number(current)), cell(number(previous)), changed];
+      for (const each of figures) each.classList.add(`span-${span}`);
+      return figures;
     });
     return Object.assign(tableRow(name, ...cells), { className: isTotal ? "strong" : "" });
   }
@@ -43,6 +45,7 @@
   offer(byId("compstat-area"), areas, showTypes);
   offer(byId("compstat-type"), types, showAreas);
   offer(byId("compstat-order"), orders, showAreas, difference(figures[0][0][1]) === null ? 2 : 0);
+  byId("compstat-span").addEventListener("change", (event) => (byId("changed").dataset.span = event.target.selectedIndex));
   byId("areas").hidden = areas.length < 2;
   showTypes();
   showAreas();

@@ -1,13 +1,15 @@
+const SHADES = { range: ["#f1f5fa", "#a9c8e4", "#4f8fc4", "#123f6d"], interpolate: "lab" };
+
 // A map of the regions under the user's landmarks. Each of `rows` has `region`, `label` and `value`.
 function regionMap(width, rows, { color, tooltip, tallest, names = true, overlays = [] }) {
   const { shapes, outlines, extent } = DATA.map;
-  const scale = Math.min((width - 4) / extent[0], tallest / extent[1]);
-  const left = (width - scale * extent[0]) / 2;
+  const scale = Math.min((width - 12) / extent[0], tallest / extent[1]);
+  const left = (width - 6 - scale * extent[0]) / 2;
   const features = (list) => ({
     values: list.filter((row) => shapes[row.region]).map((row) => ({ type: "Feature", geometry: shapes[row.region], ...row })),
   });
   const outline = (mark) => ({ type: "geoshape", filled: false, aria: false, strokeJoin: "round", ...mark });
-  const labels = { values: names ? spacedNames(scale, left, width) : [] };
+  const labels = { values: names ? spacedNames(scale, left, width - 6) : [] };
   const label = (mark) => ({
     data: labels,
     mark: { type: "text", fontSize: 11, aria: false, ...mark },
@@ -15,7 +17,8 @@ function regionMap(width, rows, { color, tooltip, tallest, names = true, overlay
   });
   return {
     height: Math.ceil(scale * extent[1]) + 4,
-    padding: 0,
+    padding: { left: 3, top: 0, right: 0, bottom: 0 },
+    width: width - 6,
     autosize: { type: "pad" },
     projection: { type: "identity", scale, translate: [left, 2] },
     layer: [

@@ -34,7 +34,8 @@
       : `${percent(hotSpots.length / labels.length, 1)} of the regions`;
     const crimeShare = percent(sum(hotSpots.map((each) => means[each])) / sum(means) || null);
     byId("hot-spot-share").textContent =
-      `Hot spots${DATA.map ? ", outlined in orange," : ""} cover ${extent} and ${crimeShare} of the crime forecast for ${view.dates}.`;
+      `Hot spots${DATA.map ? ", outlined in orange," : ""} cover ${extent} and ${crimeShare} of the crime forecast for ${view.dates}.` +
+      (byDensity ? " Regions are ranked by crimes per km²." : "");
     const place = (row) => rank.get(row.region) ?? labels.length + 1;
     const ranked = [...rows].sort((one, other) => place(one) - place(other) || other.value - one.value);
     fillTable("ranking", ranked, (row) => {
@@ -49,7 +50,7 @@
   function showMap(rows, hotSpots) {
     const color = {
       title: byDensity ? "Expected crimes per km²" : `Expected crimes in each ${isGrid ? "cell" : "region"}`,
-      scale: { type: "sqrt", zero: true, range: ["#f1f5fa", "#a9c8e4", "#4f8fc4", "#123f6d"], interpolate: "lab" },
+      scale: { type: "sqrt", zero: true, ...SHADES },
       legend: { gradientLength: 220, gradientThickness: 10, tickCount: 4, offset: 6 },
     };
     const tooltip = [{ field: "label", title: "Region" }, { field: "expected", title: "Expected" }, { field: "range", title: "80% range" }];
@@ -57,6 +58,7 @@
     const overlays = [
       { rows: hot, mark: { stroke: "white", strokeWidth: 3.5 * weight } },
       { rows: hot, mark: { stroke: "#e2690b", strokeWidth: 2 * weight } },
+      { rows, mark: { stroke: "white", strokeWidth: 6 }, transform: [{ filter: "datum.region === chosen" }] },
       { rows, mark: { stroke: INK, strokeWidth: 3 }, transform: [{ filter: "datum.region === chosen" }] },
     ];
     mapView = null;
@@ -80,7 +82,7 @@
       `${range(bounds.q10, bounds.q90)} (80%) and ${range(bounds.q025, bounds.q975)} (95%).`;
     const steps = views.filter((each) => each.periods === periodsPerStep);
     const data = { values: steps.map((each) => forecastRow(each.date, each.means[type][region], each.bounds[type][region])) };
-    const bar = (low, high, strokeWidth) => ({ data, mark: { type: "rule", strokeWidth, opacity: 0.45, aria: false }, encoding: { x: dateAxis(), y: countAxis(low), y2: { field: high } } });
+    const bar = (low, high, strokeWidth) => ({ data, mark: { type: "rule", color: BLUE, strokeWidth, opacity: 0.45, aria: false }, encoding: { x: dateAxis(), y: countAxis(low), y2: { field: high } } });
     const point = { data, mark: { type: "point", filled: true, size: 70, opacity: 1 }, encoding: { x: dateAxis(), y: countAxis("mean"), tooltip: forecastTip } };
     const ahead = steps.length ? [bar("q025", "q975", 2), bar("q10", "q90", 8), point] : [];
     const layer = [recordedLine(pastDates, past[type][region]), ...ahead];

@@ -15,7 +15,7 @@ if (DATA.topics) {
 
   function headline({ title, url, published_on }) {
     const text = /^https?:\/\//i.test(url) ? element("a", { href: url, rel: "noreferrer" }, title) : title;
-    const date = new Date(published_on).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+    const date = new Date(published_on).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
     return element("li", {}, text, element("span", { className: "quiet" }, date));
   }
 
@@ -52,7 +52,7 @@ if (DATA.topics) {
     const rows = areaOfRegion.map((area, region) => ({ region, label: areas[area], value: lift[area] })).filter((row) => row.label);
     // A fixed least range keeps trifling differences from looking like a pattern.
     const domain = [Math.min(0.5, ...lift), Math.max(1.5, ...lift)];
-    const color = { title: null, scale: { domain, range: ["#f1f5fa", "#123f6d"], interpolate: "lab" }, legend: { gradientLength: 160, gradientThickness: 8, tickCount: 3, offset: 6 } };
+    const color = { title: null, scale: { domain, ...SHADES }, legend: { format: "~f", gradientLength: 160, gradientThickness: 8, tickCount: 3, offset: 6 } };
     const tooltip = [{ field: "label", title: "Area" }, { field: "value", title: "Times its usual share" }];
     draw(byId("topic-map"), (width) => regionMap(width, rows, { color, tooltip, tallest: 280, names: false }));
   }

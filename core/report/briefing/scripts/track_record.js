@@ -9,7 +9,7 @@ if (DATA.tests.length) {
       mark: { type: "line", strokeWidth: 1.7, point: timeline.length < 3 },
       encoding: {
         x: dateAxis(),
-        y: { field: "crimes", type: "quantitative", title: null },
+        y: { field: "crimes", type: "quantitative", title: null, scale: { zero: false } },
         color: { ...lines, scale: { range: [INK, BLUE] } },
         strokeDash: { ...lines, scale: { range: [[1, 0], [5, 3]] } },
       },
