@@ -4,6 +4,7 @@ import json
 from itertools import groupby
 
 import pandas as pd
+from duckdb import DuckDBPyRelation
 
 from crimecast.sources.database import Connection
 from crimecast.sql import query
@@ -20,17 +21,13 @@ def drop_reasons(connection: Connection) -> pd.DataFrame:
     return connection.execute(query("crimes/drop_reasons")).df()
 
 
-def counts_table(connection: Connection) -> pd.DataFrame:
-    """The rows of counts.csv."""
-    return connection.execute(query("crimes/counts_csv")).df()
+def counts_table(connection: Connection) -> DuckDBPyRelation:
+    """The rows of counts.csv, which can be millions and so stay in DuckDB."""
+    return connection.sql(query("crimes/counts_csv"))
 
 
 def findings(connection: Connection) -> pd.DataFrame:
     return connection.execute(query("crimes/findings")).df()
-
-
-def source_coverage(connection: Connection) -> pd.DataFrame:
-    return connection.execute(query("crimes/source_coverage")).df()
 
 
 def notes(connection: Connection) -> list[str]:

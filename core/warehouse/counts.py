@@ -5,12 +5,14 @@ from datetime import date
 
 import pandas as pd
 
+from crimecast.errors import CrimecastError
 from crimecast.project import Project
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 from crimecast.warehouse.crimes.changes import RULES, recount, signature
 from crimecast.warehouse.crimes.days import to_date, to_dates
 from crimecast.warehouse.crimes.finding import Finding
+from crimecast.warehouse.crimes.placer import UNLOCATED
 from crimecast.warehouse.crimes.plan import Plan, make_plan
 from crimecast.warehouse.crimes.quality import quality_findings
 from crimecast.warehouse.crimes.regions import region_table
@@ -25,6 +27,7 @@ def rebuild_counts(connection: Connection, project: Project) -> bool:
     plan = make_plan(connection, project)
     since, result, inputs = recount(connection, plan)
     regions = region_table(plan.placer, result.all_region_months)
+    _check_boundaries(plan, regions)
     signatures, days = zip(*inputs, strict=True)
     tables = {
         "counts": result.counts,
@@ -47,6 +50,16 @@ def rebuild_counts(connection: Connection, project: Project) -> bool:
         if len(table):
             connection.append(name, table, by_name=True)
     return True
+
+
+def _check_boundaries(plan: Plan, regions: pd.DataFrame) -> None:
+    has_points = any(source.located for source in plan.sources)
+    is_all_outside = regions["region"].tolist() == [UNLOCATED]
+    if plan.placer.kind == "polygons" and has_points and is_all_outside:
+        raise CrimecastError(
+            f"No crime lies in any polygon of {plan.config.regions.file}. Check that it is for "
+            "this city, and that latitude and longitude are the right way round."
+        )
 
 
 def _build_key(connection: Connection, project: Project) -> str:

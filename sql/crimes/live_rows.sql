@@ -5,7 +5,7 @@ select
     label_id,
     coalesce(lat, 0) as lat,
     coalesce(lon, 0) as lon,
-    coalesce(count, 0) as count,
+    coalesce(count, 0)::integer as count,
     if(incident_id is null, 0, hash(incident_id))::ubigint as id_hash
 from crime_rows join live_days
     on crime_rows.load_id = live_days.load_id

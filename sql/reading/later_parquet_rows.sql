@@ -2,4 +2,6 @@
 select columns(* exclude (file_row_number))::varchar
 from read_parquet($path, hive_partitioning = false, file_row_number = true)
 where file_row_number >= $first
-    and file_row_number % (select sum(num_rows) // $wanted + 1 from parquet_file_metadata($path))::bigint = 0
+    and file_row_number % (
+        select greatest(sum(num_rows) - $first, 0) // $wanted + 1 from parquet_file_metadata($path)
+    )::bigint = 0

@@ -121,7 +121,7 @@ def counts(project):
     """What counts.csv would hold, from the rows loaded so far."""
     with open_warehouse(project) as connection:
         rebuild_counts(connection, project)
-        table = accounts.counts_table(connection)
+        table = accounts.counts_table(connection).df()
     return table.assign(date=pd.to_datetime(table["date"]))
 
 

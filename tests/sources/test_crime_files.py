@@ -359,3 +359,16 @@ def test_roles_are_judged_from_all_over_a_sorted_file(tmp_path, form):
     _, rows = read(path)
     assert set(rows.crime_type) == {"Damage", "Theft"}
     assert (rows.lat == 40.7123).sum() == (rows.area == "North").sum() == later
+
+
+def test_a_few_incidents_on_like_dates_keep_their_days(save):
+    lines = [f"2024-0{month}-15,Theft,North\n" for month in range(1, 7)]
+    batch, rows = read(save("date,type,district\n" + "".join(lines)))
+    assert (batch.grain, set(rows.occurred_on.dt.day)) == ("day", {15})
+
+
+@pytest.mark.parametrize("heading", ["Loss", "Case"])
+def test_a_number_beside_one_crime_a_day_is_not_its_count(save, heading):
+    lines = [f"2024-01-{day:02},Theft,North,{day * 70}\n" for day in range(1, 21)]
+    _, rows = read(save(f"date,type,district,{heading}\n" + "".join(lines)))
+    assert rows["count"].sum() == 20

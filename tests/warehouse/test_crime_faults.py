@@ -184,3 +184,15 @@ def test_a_misspelt_type_gets_a_suggestion():
     town = Town(crime={"types": ["robery", "THEFT"]}).load("a", HALF_YEAR).count()
     assert "Did you mean 'Robbery'" in town.said("unmatched labels")
     assert town.by("crime_type").keys() == {"Theft"}
+
+
+def test_another_citys_boundaries_are_refused(tmp_path):
+    ring = [[0.1, 51], [0.2, 51], [0.2, 51.1], [0.1, 51]]
+    feature = {"properties": {"name": "A"}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
+    (tmp_path / "far.geojson").write_text(json.dumps({"features": [feature]}), encoding="utf-8")
+    with pytest.raises(CrimecastError, match="No crime lies in any polygon"):
+        Town(tmp_path, regions={"file": "far.geojson"}).load("a", HALF_YEAR[:500]).count()
+
+
+def test_data_shorter_than_one_period_say_why_nothing_is_counted():
+    assert "no whole month" in Town(period="month").load("a", HALF_YEAR[:500]).count().said("gap")

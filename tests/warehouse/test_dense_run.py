@@ -85,6 +85,8 @@ def test_a_hole_that_never_ends_stays_a_hole():
 
 def test_a_small_file_keeps_its_thin_edges_but_not_a_row_that_stands_apart():
     assert run_of([2, 50, 40, 1]) == (0, 4)
+    assert run_of([100, *[0] * 30, 5]) == (0, 32)
+    assert run_of([100, *[0] * 300, 2]) == (0, 1)
     assert run_of([1, *[0] * 15, *[1] * 20]) == (16, 36)
 
 

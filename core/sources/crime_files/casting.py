@@ -1,6 +1,5 @@
 """The columns of a table, and the roles that they have been given so far."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -9,8 +8,6 @@ from crimecast.errors import CrimecastError
 from crimecast.sources.crime_files.layout import Heading, Layout
 from crimecast.sources.crime_files.profiles import Profile
 from crimecast.sources.tables import Table
-
-_CLOCK = re.compile(r"(?:^|[ T])(\d\d?:\d\d)")
 
 
 class Casting:
@@ -66,10 +63,7 @@ class Casting:
 
     @cached_property
     def has_times(self) -> bool:
-        return any(
-            len({found[1] for value in column.distinct if (found := _CLOCK.search(value))}) > 2
-            for column in self.profiles.values()
-        )
+        return any(column.holds_times for column in self.profiles.values())
 
     @property
     def shows_incidents(self) -> bool:

@@ -10,6 +10,10 @@ from crimecast.sources.crime_files.profiles import Profile
 from crimecast.sources.tables.parts import SAMPLE_ROWS
 
 _NOT_COUNTS = {"code", "year", "month", "day", "week", "hour", "time", "index", "unnamed"}
+_NOT_COUNTS |= {"loss", "cost", "price", "worth"}
+_OTHER_NUMBERS = re.compile(
+    r"(?i)(object|f|row|g)id|population|quarter|minute|case|incident|report|record|ref(erence)?"
+)
 _MEASURES = {"measure", "measures", "statistic", "statistics", "metric", "indicator", "unit"}
 # So many incidents could not all differ in date, place and type by chance.
 _TOO_MANY_FOR_CHANCE = 500
@@ -44,7 +48,12 @@ def find_unnamed_counts(casting: Casting) -> None:
     is_grid = len(keys) >= 0.7 * len(dates) * len(labels) and len(keys) > len(labels)
     likely = [each for each in counts if vocabulary.count_score(each.name)]
     if is_grid and 1 in (len(counts), len(likely)):
-        casting.take("count", (likely or counts)[0])
+        count = (likely or counts)[0]
+        casting.take("count", count)
+        casting.layout.notes.append(
+            f"'{count.name}' was taken to be the count. If each row is one crime, give "
+            "--column count=none."
+        )
     elif is_grid and not (casting.has("type") and (casting.has("region") or casting.has_points)):
         casting.stack(counts, _meaning_of(casting, counts))
     elif is_grid or (not casting.has_points and (likely or len(keys) > _TOO_MANY_FOR_CHANCE)):
@@ -61,7 +70,7 @@ def _spare_counts(casting: Casting) -> list[Profile]:
         and not vocabulary.terms(each.name) & _NOT_COUNTS
         and not vocabulary.is_bare_area(each.name)
         and (vocabulary.is_offence(each.name) or not vocabulary.is_personal(each.name))
-        and not re.fullmatch(r"(?i)(object|f|row|g)id|population|quarter|minute", each.name)
+        and not _OTHER_NUMBERS.fullmatch(each.name)
         and (each.size or 0) < 1e6
     ]
 

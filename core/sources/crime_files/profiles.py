@@ -20,6 +20,7 @@ _WHOLE = re.compile(
     r"-?\d{1,3}([,.'’\s]\d{3})+([.,]0+)?|-?\d+([.,]0+)?|[\d.,]+[eE]\+?\d+|[<≤] ?\d+|\*+|x|\[.\]"
 )
 _NUMERIC = re.compile(r"[-+−(]?[\d.,'’\s]*\d[.,]?([eE][-+]?\d+)?\s?[-)%°]?\s?[NSEW]?")
+_CLOCK = re.compile(r"(?:^|[ T])(\d\d?:\d\d)")
 _FLAGS = {"y", "n", "yes", "no", "true", "false", "t", "f"}
 _MOST = 0.8
 
@@ -48,6 +49,11 @@ class Profile:
     @cached_property
     def holds_dates(self) -> bool:
         return self.share(is_date) >= 0.5
+
+    @property
+    def holds_times(self) -> bool:
+        """True times of day, and not one filler in summer and another in winter."""
+        return len({found[1] for value in self.distinct if (found := _CLOCK.search(value))}) > 2
 
     @cached_property
     def holds_numbers(self) -> bool:

@@ -22,6 +22,8 @@ from crimecast.sources.tables.opening import left_out
 from crimecast.sources.tables.table import CELL, HEADING
 from crimecast.sql import query
 
+_FEW_INCIDENTS = 300
+
 # What stands in for a field that the file lacks.
 _ABSENT = {
     "reported": "null::date",
@@ -215,7 +217,14 @@ def _date_periods(connection: Connection, rows: str, table: Table, layout: Layou
     by_month = "year" in layout.columns and "day" not in layout.columns
     if len(rows_by_day) == 1 and (by_month or any(text and is_month(text) for text in texts)):
         return "month"
-    grain = find_grain(rows_by_day, table.name, are_counts=layout.shape != "incidents")
+    are_counts = layout.shape != "incidents"
+    if not are_counts and sum(rows_by_day.values()) < _FEW_INCIDENTS:
+        # So few may share a weekday or a day of the month only because someone made them up.
+        is_timed = heading and profiles.Profile(heading, table.sample[heading]).holds_times
+        says_period = by_month or vocabulary.terms(heading) & {"week", "month"}
+        if is_timed or not (says_period or all(day.day == 1 for day in rows_by_day)):
+            return "day"
+    grain = find_grain(rows_by_day, table.name, are_counts=are_counts)
     if grain == "month" and any(day.day > 1 for day in rows_by_day):
         connection.execute(query("reading/start_months").format(rows=rows)).fetchall()
     if grain == "week" and "to" in vocabulary.terms(heading):

@@ -48,6 +48,9 @@ def _strays(periods: Ints, rows: Ints, days_per_period: float) -> int:
     cut = _thin_lead(periods, rows, middle, days_per_period) if rows.sum() >= _FEW_ROWS else 0
     while cut and periods[cut] - periods[cut - 1] == 1:
         cut -= 1
+    # A few dates are no dense run, so only rows a season away from them stand apart.
+    if cut and len(periods) - cut < 5 and (periods[cut] - periods[cut - 1]) * days_per_period < 90:
+        cut = 0
     return max(cut, _far_lead(periods, rows, middle, days_per_period))
 
 

@@ -17,6 +17,7 @@ from pyproj import Proj
 from crimecast.arrays import Floats, Ints, Mask
 from crimecast.sources.boundaries import label_key
 from crimecast.warehouse.crimes.extent import Disc
+from crimecast.warehouse.crimes.smooth_maps import floor_of_smooth
 
 UNLOCATED = "unlocated"
 RegionKind = Literal["grid", "polygons", "names"]
@@ -124,5 +125,5 @@ class Placer:
         return found
 
     def _cells(self, lat: Floats, lon: Floats) -> Ints:
-        steps = np.floor(self.to_km(lat, lon) / self.grid_km).astype(np.int64) + _OFFSET
-        return steps[:, 0] << 32 | steps[:, 1]
+        east, north = floor_of_smooth(lambda *point: self.to_km(*point) / self.grid_km, lat, lon)
+        return (east + _OFFSET) << 32 | (north + _OFFSET)

@@ -25,6 +25,7 @@ def quality_findings(plan: Plan, tally: Tally, regions: pd.DataFrame) -> list[Fi
         *_reading(plan),
         *_stray_dates(plan),
         *_gaps(plan),
+        *_no_whole_period(plan, tally),
         *(outage.finding for outage in tally.outages),
         *_unlocated(tally.all_region_months),
         *_pile_ups(plan, tally.all_pile_ups),
@@ -52,8 +53,8 @@ def _stray_dates(plan: Plan) -> Iterator[Finding]:
         yield Finding(
             "stray dates",
             source.name,
-            f"{source.name} covers {span(source.start, source.stop)}. Its {rows:,} rows outside "
-            "that are too scattered, or their day too incomplete, to be counted.",
+            f"{source.name} covers {span(source.start, source.stop)}. Rows outside that, too "
+            f"scattered or on too incomplete a day to be counted: {rows:,}.",
             {"rows": int(rows)},
         )
 
@@ -75,6 +76,15 @@ def _gaps(plan: Plan) -> Iterator[Finding]:
             yield from _stretches("unlocated", source.name, sentence, lost, source.start)
     sentence = "No source covers {}. That is missing, not zero."
     yield from _stretches("gap", None, sentence, ~covered, plan.start)
+
+
+def _no_whole_period(plan: Plan, tally: Tally) -> Iterator[Finding]:
+    if tally.coverage.empty and (period := plan.calendar.period) != "day":
+        message = (
+            f"Nothing is counted, as the data ({span(plan.start, plan.stop)}) cover no whole "
+            f"{period}. Add more, or choose a shorter `period`."
+        )
+        yield Finding("gap", None, message)
 
 
 def _stretches(

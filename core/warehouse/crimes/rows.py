@@ -41,7 +41,9 @@ def read_rows(connection: Connection, plan: Plan, since: int) -> Rows:
     live = days.loc[(days["fate"] == Fate.COUNTED) & (days["day"] >= since)]
     live = live[["load_id", "day", "owner"]].drop_duplicates().astype(np.int32)
     connection.register("live_days", live)
-    found = connection.execute(query("crimes/live_rows"), {"since": to_date(since)}).fetchnumpy()
+    wanted = "*" if loads["has_ids"].any() else "* exclude (id_hash)"
+    statement = f"select {wanted} from ({query('crimes/live_rows')})"
+    found = connection.execute(statement, {"since": to_date(since)}).fetchnumpy()
     connection.unregister("live_days")
     reasons = connection.execute(query("crimes/label_reasons")).fetchnumpy()["reason"]
     fates = np.select(
@@ -61,7 +63,7 @@ def read_rows(connection: Connection, plan: Plan, since: int) -> Rows:
         lat=found["lat"],
         lon=found["lon"],
         count=found["count"],
-        id_hash=found["id_hash"],
+        id_hash=found.get("id_hash", np.zeros(len(label), dtype=np.uint64)),
         fate=fates.astype(np.int8)[label],
         withdrawn=np.zeros(len(label), dtype=bool),
     )

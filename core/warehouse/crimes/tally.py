@@ -1,5 +1,6 @@
 """Apply every rule to the rows from one day on, and count those that remain."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from itertools import product
@@ -26,7 +27,6 @@ from crimecast.warehouse.crimes.days import (
 )
 from crimecast.warehouse.crimes.fates import OUTCOMES, Fate
 from crimecast.warehouse.crimes.finding import Finding
-from crimecast.warehouse.crimes.labels import NO_AREA
 from crimecast.warehouse.crimes.limits import check_size
 from crimecast.warehouse.crimes.outages import Outage, find_outages
 from crimecast.warehouse.crimes.overlaps import (
@@ -86,10 +86,15 @@ def tally(connection: Connection, plan: Plan, since: int) -> Tally:
     wanted = pd.Index(names).get_indexer(history.loc[history["wanted"], "region"].unique())
     missing = pd.concat([silent, blanks, _earlier_blanks(connection, plan, first, names)])
     counted = (rows.fate == Fate.COUNTED) & (rows.count > 0)
+    at = slice(None) if counted.all() else counted  # a slice copies nothing
+    with ThreadPoolExecutor(1) as second_core:
+        counts = second_core.submit(_counts, plan, rows, at, period_starts, region, names, "region")
+        area_counts = _area_counts(plan, rows, at, region, names)
+        row_fates = _row_fates(plan, rows, month)
     return Tally(
-        counts=_counts(plan, rows, counted, period_starts, region, names, "region"),
-        area_counts=_area_counts(plan, rows, counted, region, names),
-        row_fates=_row_fates(plan, rows, month),
+        counts=counts.result(),
+        area_counts=area_counts,
+        row_fates=row_fates,
         region_months=months,
         pile_ups=pile_ups,
         blank_cells=pd.DataFrame(
@@ -169,8 +174,8 @@ def _region_months(
         [month, rows.source, place, wanted], rows.count
     )
     regions, areas = np.divmod(places[at], len(plan.labels.areas) + 1)
-    first = np.full(len(names), period.max(initial=0))
-    np.minimum.at(first, region[wanted], period[wanted])
+    first = np.full(len(names), period.max(initial=0), dtype=period.dtype)
+    np.minimum.at(first, region, np.where(wanted, period, first[0]))
     month_starts = first_day(MONTHS, months)
     return pd.DataFrame(
         {
@@ -258,7 +263,13 @@ def _withdrawn_cells(rows: Rows, region: Ints, period: Ints) -> pd.DataFrame:
 
 
 def _counts(
-    plan: Plan, rows: Rows, at: Mask, dated: Ints, place: Ints, names: list[str], column: str
+    plan: Plan,
+    rows: Rows,
+    at: Mask | slice,
+    dated: Ints,
+    place: Ints,
+    names: list[str],
+    column: str,
 ) -> pd.DataFrame:
     """`dated` gives, for each day of the plan, the date under which it is counted."""
     dates = dated.astype(np.int32)[rows.day[at] - plan.start]
@@ -274,12 +285,15 @@ def _counts(
     )
 
 
-def _area_counts(plan: Plan, rows: Rows, at: Mask, region: Ints, names: list[str]) -> pd.DataFrame:
+def _area_counts(
+    plan: Plan, rows: Rows, at: Mask | slice, region: Ints, names: list[str]
+) -> pd.DataFrame:
     codes, distinct = pd.factorize(np.array([*names, *plan.labels.areas], dtype=object))
     area = region
     if plan.names_areas.any() and plan.placer.kind != "names":
-        named = np.where(rows.area == NO_AREA, 0, codes[len(names) + rows.area])
-        area = np.where(plan.names_areas[rows.source], named, region)
+        area = np.append(codes[len(names) :], 0).astype(np.int32)[rows.area]  # NO_AREA is last
+        if not plan.names_areas.all():
+            area = np.where(plan.names_areas[rows.source], area, region)
     return _counts(
         plan, rows, at, np.arange(plan.start, plan.stop), area, distinct.tolist(), "area"
     )
