@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, nbinom
+from scipy.special import betainc
 
-from crimecast.arrays import Ints
+from crimecast.arrays import Floats, Ints
+from crimecast.evaluation.distribution import QUANTILES, quantiles
 from crimecast.evaluation.joint import (
     ALL_TYPES,
     Areas,
@@ -58,7 +59,7 @@ def alerts(
         # A baseline may expect no crime at all, under which any crime would be impossible.
         mean = np.maximum(expected, 0.05)
         dispersion = np.maximum(joint.dispersion(areas, window).ravel(), 1e-8)
-        total = nbinom(1 / dispersion, 1 / (1 + dispersion * mean))
+        bounds = dict(zip(QUANTILES, quantiles(mean, dispersion).T, strict=True))
         columns = {
             "level": areas.level,
             "area": np.repeat(areas.names, len(labels)),
@@ -67,15 +68,28 @@ def alerts(
             "last_date": panel.dates(origin + length),
             "observed": seen.round().astype(int),
             "expected": expected,
-            "q025": total.ppf(0.025).astype(int),
-            "q975": total.ppf(0.975).astype(int),
-            "p_value": total.sf(seen.round() - 1),
+            "q025": bounds["q025"],
+            "q975": bounds["q975"],
+            "p_value": _at_least(seen.round(), mean, dispersion),
         }
         table = pd.DataFrame(columns)
         repeats_the_only_type = (table.index % 2 == 1) & (len(labels) == 2)
         return table[(known > 0) & ~repeats_the_only_type]
 
     table = pd.concat([rows(areas) for areas in levels if areas])
-    table["adjusted_p_value"] = false_discovery_control(table["p_value"].to_numpy())
+    table["adjusted_p_value"] = _benjamini_hochberg(table["p_value"].to_numpy())
     table["alert"] = table["adjusted_p_value"] <= false_discovery_rate
     return table.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def _at_least(counts: Floats, mean: Floats, dispersion: Floats) -> Floats:
+    """The negative binomial's upper tail, exact however small."""
+    odds = dispersion * mean
+    return np.where(counts > 0, betainc(counts, 1 / dispersion, odds / (1 + odds)), 1.0)
+
+
+def _benjamini_hochberg(p_values: Floats) -> Floats:
+    """SciPy has this too, but in a module that takes a second to import."""
+    largest_first = np.argsort(-p_values)
+    scaled = p_values[largest_first] * len(p_values) / np.arange(len(p_values), 0, -1)
+    return np.minimum.accumulate(scaled)[np.argsort(largest_first)]

@@ -308,3 +308,53 @@ def test_it_beats_the_long_run_mean_on_new_york(shared_data):
     assert (
         deviances(observed, forecast.mean).sum() < 0.99 * deviances(observed, reference.mean).sum()
     )
+
+
+def shifted(panel, rates, cells, factor):
+    rates = rates.copy()
+    rates[cells] *= factor
+    return redrawn(panel, rates), rates
+
+
+MONTHS = simulated_city(regions=12, periods=72, types=2, period="month", rate=200, shock_sd=0.03)
+
+
+@pytest.mark.parametrize(
+    ("cells", "factor"),
+    [(np.s_[:, 55], 50), (np.s_[:, 34], 50), (np.s_[:, 40:46], 0)],
+    ids=["a backlog at the origin", "an old backlog", "half a year unrecorded"],
+)
+def test_odd_months_leave_no_mark_on_the_season(cells, factor):
+    panel, rates = shifted(*MONTHS, cells, factor)
+    forecast = run(panel, [55], range(1, 13))
+    city, truth = forecast.mean.sum(axis=(2, 3)), at_targets(rates, forecast).sum(axis=(2, 3))
+    assert np.abs(np.log(city / truth)).mean() < 0.07
+
+
+def test_a_region_that_starts_late_is_followed_and_its_intervals_widen():
+    panel, rates = shifted(*MONTHS, np.s_[3, :54], 0)
+    forecast = run(panel, [57], [1, 6])
+    np.testing.assert_allclose(forecast.mean, at_targets(rates, forecast), rtol=0.35)
+    assert (forecast.dispersion[:, :, 3] > 5 * forecast.dispersion[:, :, 5]).all()
+
+
+def test_a_fall_too_small_for_any_day_to_be_an_outlier_is_followed():
+    panel, rates = shifted(CITY, RATES, np.s_[:, 450:], 0.65)
+    forecast = run(panel, [461], WEEK)
+    assert forecast.mean.sum() / at_targets(rates, forecast).sum() == pytest.approx(1, abs=0.12)
+
+
+def test_intervals_widen_while_a_jump_is_in_doubt():
+    panel, _ = shifted(CITY, RATES, np.s_[:, 450:], 2)
+    before, one_day, four_days = run(panel, [449, 450, 453]).shocks.city_lasting[:, 0, 0]
+    assert one_day < 2 * before
+    assert four_days > 20 * before
+
+
+def test_drift_is_not_understated_among_few_regions():
+    panel, rates = simulated_city(regions=4, periods=1000, types=1, rate=3)
+    panel = redrawn(panel, rates * np.random.default_rng(0).gamma(10, 0.1, rates.shape))
+    forecast = run(panel, range(700, 999, 3))
+    placed = outcomes(at_targets(panel.counts, forecast), forecast.mean, forecast.dispersion)
+    assert placed.coverage(0.8).mean() == pytest.approx(0.8, abs=0.04)
+    assert forecast.shocks.local_passing.mean() + forecast.shocks.local_lasting.mean() > 0.03

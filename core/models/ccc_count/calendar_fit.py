@@ -10,6 +10,8 @@ from crimecast.models.ccc_count.calendar_terms import Term
 
 ROUNDS = 7
 OUTLIER_SDS = 3.0
+GROSS_SDS = 6.0  # an error beyond this counts for less the larger it is
+FIRST_ROUNDS = 4
 PRIOR_COLUMNS = 4.0  # a term's prior spread counts as this many well-measured columns
 
 
@@ -37,10 +39,11 @@ def fit_calendar(counts: Floats, exposure: Floats, terms: list[Term]) -> Calenda
     for round_number in range(ROUNDS):
         mean = flat * np.exp(design @ effects)
         weights = 1 / (1 + dispersion * mean)
-        if round_number > 1:
-            # One more in the variance keeps a lone event of a rare type from being an outlier.
-            surprise = np.abs(counts - mean) / np.sqrt(mean / weights + 1)
-            weights /= np.maximum(surprise / OUTLIER_SDS, 1)
+        # One more in the variance keeps a lone event of a rare type from being an outlier.
+        surprise = np.abs(counts - mean) / np.sqrt(mean / weights + 1)
+        weights /= np.maximum(surprise / OUTLIER_SDS, 1)
+        if round_number >= FIRST_ROUNDS:  # by now the calendar has explained the peaks that recur
+            weights /= np.maximum(surprise / GROSS_SDS, 1) ** 2
         prior_variance = variance[term_of]
         scaled = design * np.sqrt(weights * mean)[:, None]
         factor = cho_factor(scaled.T @ scaled + np.diag(1 / prior_variance), check_finite=False)

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from crimecast.arrays import Floats, Ints
+from crimecast.arrays import Floats, Ints, Mask
 from crimecast.models.ccc_count.calendar_fit import fit_calendar
 from crimecast.models.ccc_count.calendar_terms import SEASON, Term
 from crimecast.models.ccc_count.features import Candidate, changes, choose_effects
@@ -13,6 +14,7 @@ from crimecast.models.ccc_count.history import History, covered_total, decayed_s
 from crimecast.models.ccc_count.level_filter import follow_level
 
 CITY_TREND = "city trend"
+SILENCE_CRIMES = 20  # a run of zeros where this many were usual is no accident
 SHARE_SPREAD = 0.6  # a type's share follows the calendar less than the total does
 
 
@@ -48,7 +50,8 @@ class Series:
             Term(term.group, term.prior_sd * spread, term.columns - term.columns[:fitted].mean(0))
             for term in history.calendar.city
         ]
-        fit = fit_calendar(counts[:fitted], exposure[:fitted], terms + _level_terms(history))
+        recording = exposure[:fitted] * ~_silences(counts[:fitted], history.per_year)
+        fit = fit_calendar(counts[:fitted], recording, terms + _level_terms(history))
         self.design = np.hstack([term.columns for term in terms])
         groups = np.repeat([term.group for term in terms], [t.columns.shape[1] for t in terms])
         effects = fit.effects[: len(groups)]
@@ -163,6 +166,13 @@ class City:
         rescale = np.sqrt(own / np.diag(cancelling))
         covariance = variances[0] + cancelling * np.outer(rescale, rescale)
         return covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)))
+
+
+def _silences(counts: Floats, per_year: int) -> Mask:
+    """Runs of zeros too long for chance or a weekend, as when a type is not in use."""
+    shortest = max(SILENCE_CRIMES * len(counts) / (counts.sum() + 1), per_year / 52)
+    width = int(shortest) // 2 * 2 + 1
+    return np.asarray(maximum_filter1d(minimum_filter1d(counts == 0, width), width))
 
 
 def _level_terms(history: History) -> list[Term]:

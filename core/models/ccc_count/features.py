@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from crimecast.arrays import Floats, Ints
 from crimecast.models.ccc_count.history import History, decayed_sums, ratio
@@ -63,7 +63,7 @@ def strength(scores: Floats, horizon: int, tests: int) -> Floats:
         return np.zeros(scores.shape[:-1])
     sums = np.add.reduceat(scores, np.arange(blocks) * scores.shape[-1] // blocks, axis=-1)
     statistic = ratio(np.abs(sums.mean(axis=-1)), sums.std(axis=-1, ddof=1) / np.sqrt(blocks))
-    return statistic / student.isf(FALSE_ENTRY_RATE / 2 / tests, blocks - 1)
+    return statistic / -stdtrit(blocks - 1, FALSE_ENTRY_RATE / 2 / tests)
 
 
 def choose_effects(

@@ -76,23 +76,31 @@ def _decay(series: Floats, kept: Floats, periods: Ints) -> Floats:
     return sums
 
 
-def without_spikes(counts: Floats, observed: Mask) -> Floats:
-    """Cap a count far above its series' recent ones, such as a backlog entered on one day."""
+def without_spikes(counts: Floats, observed: Mask, jump_after: int) -> Floats:
+    """Cap a count far above its series' recent ones, such as a backlog entered on one day.
+
+    The `jump_after`th spike of about one size is no accident, and is left alone.
+    """
     shape = (-1, counts.shape[-1])
-    return _cap(counts.reshape(shape), observed.reshape(shape)).reshape(counts.shape)
+    return _cap(counts.reshape(shape), observed.reshape(shape), jump_after).reshape(counts.shape)
 
 
 @kernel()
-def _cap(series: Floats, observed: Mask) -> Floats:
+def _cap(series: Floats, observed: Mask, jump_after: int) -> Floats:
     capped = series.copy()
+    latest_spikes = np.empty(jump_after - 1)
     for row in range(len(series)):
-        usual, seen = 0.0, 0
+        usual, seen, spikes = 0.0, 0, 0
+        latest_spikes[:] = 0
         for period in range(series.shape[1]):
             if observed[row, period]:
                 count = series[row, period]
-                if seen > 2 and count > 6:
-                    count = min(count, 6 + 3 * usual + 5 * math.sqrt(usual))
-                    capped[row, period] = count
+                cap = 6 + 3 * usual + 5 * math.sqrt(usual) if seen > 2 and count > 6 else count
+                if count > cap:
+                    cap = max(cap, 2 * latest_spikes.min())
+                    latest_spikes[spikes % len(latest_spikes)] = count
+                    spikes += 1
+                    count = capped[row, period] = min(count, cap)
                 seen += 1
                 usual += (count - usual) * (1 / seen if seen < 10 else 0.1) + 1e-20
     return capped

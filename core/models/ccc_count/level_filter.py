@@ -22,6 +22,8 @@ TREND_HALF_LIFE_YEARS = 1.25
 EVIDENCE_HALF_LIFE_YEARS = 2.5
 CANDIDATES_KEPT = 12
 OUTLIER_SDS = 3.5
+# In standard deviations: an error adds to a run only what lies between the least and the most.
+RUN_LEAST, RUN_MOST, RUN_LIMIT = 1.0, 2.5, 7.0
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,7 @@ def _run(
         ll, tt, ss = 1.0, trend_step / (1 - trend_kept**2), swing_step / (1 - swing_kept**2)
         lt = ls = ts = 0.0
         streak = 0.0  # outliers in a row, negative if they are low
+        high_run = low_run = 0.0  # Page's cumulative sums, for a shift too small to be outliers
         for period in range(len(counts)):
             level, trend, swing = level + trend, trend * trend_kept, swing * swing_kept
             ll, lt, ls = (
@@ -153,6 +156,7 @@ def _run(
             )
             tt, ts = tt * trend_kept**2 + trend_step, ts * trend_kept * swing_kept
             ss = ss * swing_kept**2 + swing_step
+            suspected = 0.0  # variance from a jump that is not yet confirmed
             if exposure[period] > 0:
                 count, mean = counts[period], exposure[period] * math.exp(level + swing)
                 doubt = ll + 2 * ls + ss
@@ -162,13 +166,22 @@ def _run(
                 error = math.sqrt(count + 0.375) - root
                 limit = OUTLIER_SDS * math.sqrt(variance)
                 excess = error - min(max(error, -limit), limit)
-                loss = min(error**2, limit**2 + limit * abs(excess) / 4) / variance
+                loss = (
+                    min(error**2, limit**2 * (1 + math.log1p(abs(excess) / limit) / 4)) / variance
+                )
                 evidence[row] = evidence[row] * forgetting - (loss + math.log(variance)) / 2
                 streak = np.sign(excess) + (streak if excess * streak > 0 else 0.0)
-                if abs(streak) >= jump_after and level_step > 0:
+                surprise = min(max(error / math.sqrt(variance), -RUN_MOST), RUN_MOST)
+                high_run = max(high_run + surprise - RUN_LEAST, 0.0)
+                low_run = max(low_run - surprise - RUN_LEAST, 0.0)
+                shifted = abs(streak) >= jump_after or max(high_run, low_run) > RUN_LIMIT
+                if shifted and level_step > 0:
                     jump = math.log((count + 1) / (mean + 1)) ** 2
-                    ll, doubt = ll + jump, doubt + jump
+                    ll, doubt, high_run, low_run = ll + jump, doubt + jump, 0.0, 0.0
                 elif excess != 0:
+                    if 2 * abs(streak) >= jump_after and level_step > 0:
+                        jump = min(math.log((count + 1) / (mean + 1)) ** 2, 1.0)
+                        suspected = jump * abs(streak) / jump_after / 2
                     count = max((root + error - excess) ** 2 - 0.375, 0.0)
                 worth = doubt / (1 + noise * mean)
                 shift = math.log((1 + worth * count) / (1 + worth * mean)) / doubt
@@ -186,7 +199,7 @@ def _run(
             if record:
                 state, covariance = states[row, period], covariances[row, period]
                 state[0], state[1], state[2] = level, trend, swing
-                covariance[0, 0], covariance[1, 1], covariance[2, 2] = ll, tt, ss
+                covariance[0, 0], covariance[1, 1], covariance[2, 2] = ll + suspected, tt, ss
                 covariance[0, 1] = covariance[1, 0] = lt
                 covariance[0, 2] = covariance[2, 0] = ls
                 covariance[1, 2] = covariance[2, 1] = ts

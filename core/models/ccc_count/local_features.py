@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from crimecast.arrays import Floats, Ints
 from crimecast.models.ccc_count.features import (
@@ -108,7 +108,7 @@ class LocalFeatures:
             return []
         errors, information = trial.worth * (trial.counts - trial.mean), trial.worth * trial.mean
         columns = np.column_stack([each.values[0, trial.origins] for each in self.city_wide])
-        threshold = norm.isf(FALSE_ENTRY_RATE / 2 / len(self.city_wide))
+        threshold = -ndtri(FALSE_ENTRY_RATE / 2 / len(self.city_wide))
         middle = len(columns) // 2
         found: list[Effect] = []
         remaining = np.ones(len(self.city_wide), bool)

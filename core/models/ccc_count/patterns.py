@@ -21,6 +21,7 @@ USUAL_HINT, HINT_SD = 0.3, 0.4  # the prior on how much a related series' patter
 TRAIT_SCALE = 0.5
 TYPE_WIDTH = 0.25
 MOST_TRAITS = 6
+SHIFT_SDS, YEARLY_DRIFT = 2.5, 0.005  # the second is a variance of the log share
 MOST_CELLS = 200_000  # for judging overdispersion
 
 
@@ -55,6 +56,12 @@ def fit_patterns(
     errors, information = counts - mean, mean
     errors *= worth  # in place, since these are the largest arrays of a fit
     information *= worth
+    for own_errors, own_information, crimes, city in zip(
+        errors, information, counts, exposure, strict=True
+    ):
+        steadiness = _steadiness(crimes, city, year)
+        own_errors *= steadiness
+        own_information *= steadiness
 
     columns = _orthogonal(np.hstack([term.columns for term in terms]), fitted)
     ends = np.cumsum([term.columns.shape[1] for term in terms])
@@ -153,6 +160,31 @@ def _season_noise(errors: Floats, information: Floats, columns: Floats, year: in
     away = scores - amounts * ratio(scores.sum(axis=0), amounts.sum(axis=0))
     expected = amounts * (1 - ratio(amounts, amounts.sum(axis=0)))
     return max(float(ratio((away**2).sum(), expected.sum())), 0.5)
+
+
+def _steadiness(counts: Floats, exposure: Floats, year: int) -> Floats:
+    """(region, period) weights, near 0 around a shift in a region's share, which is no season.
+
+    A shift shows as a quarter unlike the same quarter a year before.
+    """
+    periods, quarter = counts.shape[1], year // 4
+    quarters = periods // quarter
+    if quarters <= 4:
+        return np.ones((1, 1), np.float32)
+    first = periods - quarters * quarter
+    crimes, city = (
+        each[:, first:].reshape(len(each), quarters, quarter).sum(axis=2)
+        for each in (counts, exposure)
+    )
+    share = ratio(crimes[:, 4:] + crimes[:, :-4], city[:, 4:] + city[:, :-4])
+    later, earlier = share * city[:, 4:] + 1, share * city[:, :-4] + 1
+    change = np.log((crimes[:, 4:] + 1) / later * earlier / (crimes[:, :-4] + 1))
+    surprise = change**2 / (1 / later + 1 / earlier + YEARLY_DRIFT)
+    weights = 1 / np.maximum(surprise / SHIFT_SDS**2, 1) ** 2
+    # Each quarter lies in the middle of two of the years that were compared.
+    own = (np.arange(periods) - first) // quarter
+    before, after = (weights[:, np.clip(own - back, 0, quarters - 5)] for back in (3, 2))
+    return np.minimum(before, after)
 
 
 def _year_around(values: Floats, year: int) -> Floats:

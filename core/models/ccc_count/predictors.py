@@ -11,7 +11,7 @@ from crimecast.models.ccc_count.pools import NEIGHBOURS, OTHER_TYPES, OWN, Pools
 LONG_RUN = "long-run rate"
 NO_DECAY = 1e12
 BREAK_SDS = 4.0
-USUAL_BREAK_WEIGHT = 0.9
+USUAL_BREAK_WEIGHT = 1.0
 PADDING = {OWN: 10.0, OTHER_TYPES: 10.0, NEIGHBOURS: 3.0}  # in crimes
 USUAL_WEIGHT = 0.05
 REPEAT_PADDING = 1.0
@@ -33,6 +33,7 @@ class Predictors:
     design: Floats  # (crime_type, column, region, origin)
     groups: list[str]  # what explanations call each column
     usual_weights: Floats  # (column,) the centre of their prior
+    breaks: Floats  # (crime_type, region, origin): the log size of any shift too large for noise
 
 
 def sums_at(history: History, counts: Floats, exposure: Floats, origins: Ints) -> Sums:
@@ -63,10 +64,15 @@ def predictors(sums: Sums, share: Floats, strength: float, pools: Pools) -> Pred
         if scale:
             # One crime makes another likelier nearby, however low the rate.
             columns.append((OWN, USUAL_WEIGHT / 2, _log_ratio(counts, mean, REPEAT_PADDING)))
+    breaks = np.zeros_like(share)
     if len(expected) > 1:
-        columns.append((OWN, USUAL_BREAK_WEIGHT, _break(sums.counts[-2:], expected[-2:])))
+        breaks, certainty = _break(sums.counts[-2:], expected[-2:])
+        # The ratios would tell the same news again.
+        for _, _, ratios in columns[2:]:
+            ratios *= 1 - certainty
+        columns.append((OWN, USUAL_BREAK_WEIGHT, breaks))
     groups, usual_weights, values = zip(*columns, strict=True)
-    return Predictors(np.stack(values, axis=1), list(groups), np.array(usual_weights))
+    return Predictors(np.stack(values, axis=1), list(groups), np.array(usual_weights), breaks)
 
 
 def _log_ratio(counts: Floats, expected: Floats, padding: float) -> Floats:
@@ -74,11 +80,14 @@ def _log_ratio(counts: Floats, expected: Floats, padding: float) -> Floats:
     return np.log((counts + padding) / (expected + padding))
 
 
-def _break(counts: Floats, expected: Floats) -> Floats:
-    """The log ratio beyond what noise or drift could explain: a venue has opened, or closed."""
+def _break(counts: Floats, expected: Floats) -> tuple[Floats, Floats]:
+    """The log ratio beyond what noise or drift could explain, and how sure that is, from 0 to 1.
+
+    A venue may have opened, or closed.
+    """
     root = np.sqrt(expected + 0.5)
     allowed = BREAK_SDS * np.sqrt(0.125 + 0.001 * expected)
     seen = np.sqrt(counts + 0.5)
     beyond = np.clip(np.abs(seen - root) / allowed - 1, 0, 1)
     faster, slower = 2 * beyond * np.log(seen / root)
-    return np.where(np.abs(faster) > np.abs(slower), faster, slower)
+    return np.where(np.abs(faster) > np.abs(slower), faster, slower), beyond.max(axis=0)

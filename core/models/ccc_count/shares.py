@@ -23,6 +23,7 @@ from crimecast.models.ccc_count.training import Anchor, Replay, training_origins
 from crimecast.models.ccc_count.weights import LARGEST_EFFECT
 
 SEEN = 1e-9  # a decayed sum above this holds at least one count
+BREAK_DOUBT = 0.2  # the relative variance of a share that has just shifted far
 UNSEEN_CRIMES = 0.35  # expected in a region that has had none, over as long again
 
 
@@ -47,18 +48,19 @@ class Shares:
         self.fixed = fixed_features(history, active)
         pools = self.pools.among(active)
 
-        counts = without_spikes(history.counts, history.observed)
+        counts = without_spikes(history.counts, history.observed, history.scales.jump_after)
         by_type = zip(counts, history.observed, strict=True)
         city = np.array([ratio(*covered_total(*each, fitted)) for each in by_type], np.float32)
         exposure = history.observed * city[:, None]
-        past = counts[:, active, :fitted]
-        self.patterns = fit_patterns(history, past, exposure[:, active, :fitted], active, pools)
+        # A slice is a view, and these are the largest arrays of a fit.
+        past = np.s_[:, active if len(active) < counts.shape[1] else slice(None), :fitted]
+        self.patterns = fit_patterns(history, counts[past], exposure[past], active, pools)
         for pattern in self.patterns:
             exposure *= pattern.factors(slice(counts.shape[2]))
         self.sums = sums_at(history, counts, exposure, origins)
         self.crimes = decayed_sums(counts.sum(axis=0), (NO_DECAY,), origins)[0]
 
-        replay = self._replay(past, exposure[:, active, :fitted], active, pools)
+        replay = self._replay(counts[past], exposure[past], active, pools)
         self.anchors: list[Anchor] = []
         for anchor in history.scales.anchors:
             self.anchors.append(replay.fit(anchor, self.anchors[-1] if self.anchors else None))
@@ -103,7 +105,7 @@ class Shares:
         return ShareOutlook(
             long_run.transpose(0, 2, 1),
             {group: effect.transpose(0, 2, 1) for group, effect in log_effects.items()},
-            self._rate_error(sums)[:, :, 0].T,
+            (self._rate_error(sums) + BREAK_DOUBT * np.minimum(found.breaks**2, 1))[:, :, 0].T,
             clustering,
             drift,
             lasting_share,

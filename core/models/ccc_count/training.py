@@ -14,6 +14,7 @@ from crimecast.models.ccc_count.weights import Weights, fit_weights, log_effect
 
 MOST_ROWS = 300_000
 FEWEST_ORIGINS = 10
+GROSS_SDS = 4.0  # a replayed error beyond this counts for less the larger it is
 CARRIED = 0.8  # how much of one anchor's weights centres the next one's prior
 
 
@@ -56,6 +57,10 @@ class Replay:
         else:
             variances = fit_variance(counts, offset, self.rate_error)
         worth, types = self._worth(offset, *variances, horizon), len(counts)
+        expected = offset * self._factor(np.tile(self.predictors.usual_weights, (types, 1)))
+        # No predictor foretells a venue's opening, and straining to would spoil every weight.
+        surprises = 4 * (np.sqrt(counts) - np.sqrt(expected)) ** 2 * worth
+        worth /= np.maximum(surprises / GROSS_SDS**2, 1) ** 2
         weights = fit_weights(
             self._design(),
             counts.reshape(types, -1),
