@@ -27,7 +27,7 @@ class ReadOnlyArrays:
 
 
 def on_one_thread(work: Callable[[], Any]) -> Any:
-    """For a cluster's workers: linear algebra on more threads would round differently."""
+    """For other processes: linear algebra on more threads would round differently."""
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(limits=1, user_api="blas")

@@ -10,7 +10,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from crimecast.errors import CrimecastError
 from crimecast.project import Project
-from crimecast.tasks.cluster import processors
+from crimecast.tasks.processors import processors
 from crimecast.tasks.progress import progress_bar
 from crimecast.tasks.step import step
 from crimecast.warehouse.cache import Cache, fingerprint
@@ -42,7 +42,7 @@ def fan_out(project: Project, title: str, jobs: Sequence[Job[Result]]) -> list[R
     failures: list[tuple[str, Exception]] = []
     with (
         progress_bar(title) as progress,
-        processors(project.config.compute) as (count_at_once, compute),
+        processors(project.config.compute, len(waiting)) as (count_at_once, compute),
         ThreadPoolTaskRunner[Any](max_workers=count_at_once) as runner,
     ):
         futures = {

@@ -48,8 +48,10 @@ def test_the_recent_mean_matches_the_counts(tested):
     assert first["mean"].sum() == pytest.approx(counts["count"].sum() / 7)
 
 
-def test_the_number_of_workers_changes_nothing(tested, tmp_path):
-    project = make_project(tmp_path, incidents(days=100), "[compute]\nworkers = 3")
+@pytest.mark.parametrize("jobs_for_processes", [0, 1000], ids=["processes", "threads"])
+def test_the_number_of_workers_changes_nothing(tested, tmp_path, monkeypatch, jobs_for_processes):
+    monkeypatch.setattr("crimecast.tasks.processors._JOBS_FOR_PROCESSES", jobs_for_processes)
+    project = make_project(tmp_path, incidents(days=100), "[compute]\nworkers = 2")
     pd.testing.assert_frame_equal(
         read(backtest(project, *RANGE), "forecasts"), read(tested, "forecasts"), check_exact=True
     )

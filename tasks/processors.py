@@ -1,21 +1,26 @@
-"""Where a fit's arithmetic happens: on this machine, or on a Dask cluster.
+"""Where a fit's arithmetic happens: on a thread, in a process, or on a Dask cluster.
 
-The Prefect task stays here either way and only its arrays travel, so workers need no disk in
+The Prefect task stays here in each case and only its arrays travel, so workers need no disk in
 common, no warehouse and no route to the Prefect server.
 """
 
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
+import loky
+
 from crimecast.arrays import on_one_thread
 from crimecast.config.operations import Compute
 from crimecast.errors import CrimecastError
 
 _CONNECT_SECONDS = 30
+# Threads queue for the interpreter between array operations. Processes do not, but each takes
+# seconds to start, which only a long sweep repays.
+_JOBS_FOR_PROCESSES = 20
+_IDLE_SECONDS = 20  # after which a process ends, even if its parent was killed
 
 
 class Processors(NamedTuple):
@@ -24,9 +29,9 @@ class Processors(NamedTuple):
 
 
 @contextmanager
-def processors(settings: Compute) -> Iterator[Processors]:
+def processors(settings: Compute, jobs: int) -> Iterator[Processors]:
     if settings.dask_address is None:
-        yield Processors(settings.workers or os.cpu_count() or 1, lambda work: work())
+        yield _local(settings.workers or loky.cpu_count(), jobs)
         return
     with _connect(settings.dask_address) as client, warnings.catch_warnings():
         # Dask suggests scattering large arrays, but those would be lost with a killed worker.
@@ -35,6 +40,13 @@ def processors(settings: Compute) -> Iterator[Processors]:
             settings.workers or sum(client.nthreads().values()),
             lambda work: client.submit(on_one_thread, work, pure=False).result(),
         )
+
+
+def _local(workers: int, jobs: int) -> Processors:
+    if workers == 1 or jobs < max(_JOBS_FOR_PROCESSES, 4 * workers):
+        return Processors(workers, lambda work: work())
+    pool = loky.get_reusable_executor(workers, timeout=_IDLE_SECONDS)
+    return Processors(workers, lambda work: pool.submit(on_one_thread, work).result())
 
 
 def _connect(address: str) -> Any:
