@@ -27,19 +27,22 @@ copy (
     with draws as (
         select random() + random() - 1 as north, random() + random() - 1 as east, range as row
         from range($rows)
+    ),
+    needed as (
+        select
+            row, north, east,
+            strftime(
+                timestamp '2015-01-01' + to_seconds(floor(($first_day + $days * random()) * 86400)),
+                '%m/%d/%Y %I:%M:%S %p'
+            ) as "Date",
+            ['THEFT', 'BATTERY', 'CRIMINAL DAMAGE', 'ASSAULT', 'BURGLARY', 'ROBBERY', 'NARCOTICS',
+             'HOMICIDE'][1 + floor(8 * random() ** 2)::int] as "Primary Type",
+            (floor(2.5 * north + 2.5) * 5 + floor(2.5 * east + 3.5))::int as "District",
+            round(41.85 + 0.18 * north, 7) as "Latitude",
+            round(-87.7 + 0.24 * east, 7) as "Longitude"
+        from draws
     )
-    select
-        strftime(
-            timestamp '2015-01-01' + to_seconds(floor(($first_day + $days * random()) * 86400)),
-            '%m/%d/%Y %I:%M:%S %p'
-        ) as "Date",
-        ['THEFT', 'BATTERY', 'CRIMINAL DAMAGE', 'ASSAULT', 'BURGLARY', 'ROBBERY', 'NARCOTICS',
-         'HOMICIDE'][1 + floor(8 * random() ** 2)::int] as "Primary Type",
-        (floor(2.5 * north + 2.5) * 5 + floor(2.5 * east + 3.5))::int as "District",
-        round(41.85 + 0.18 * north, 7) as "Latitude",
-        round(-87.7 + 0.24 * east, 7) as "Longitude"
-        {more}
-    from draws
+    select * exclude (row, north, east) {more} from needed
 ) to $path
 """
 # The other 17 columns of a city portal's export, which crimecast passes over.

@@ -100,7 +100,7 @@ class Plan:
     def evidence(self, contest: Contest) -> tuple[int, int]:
         """The days whose rows decide a contest: those in common, and all of a small source's."""
         pair = (self.sources[contest.winner], self.sources[contest.loser])
-        spans = [contest, *(source for source in pair if source.is_small)]
+        spans: list[Contest | Source] = [contest, *(source for source in pair if source.is_small)]
         return min(each.start for each in spans), max(each.stop for each in spans)
 
     @cached_property

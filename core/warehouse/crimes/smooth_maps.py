@@ -19,8 +19,8 @@ def floor_of_smooth(project: Callable[[Floats, Floats], Floats], lat: Floats, lo
     if len(lat) < _WORTH_FITTING:
         return np.floor(project(lat, lon)).astype(np.int64).T
     middle_lat, middle_lon = ((each.min() + each.max()) / 2 for each in (lat, lon))
-    up, across = np.meshgrid(_LATTICE * np.ptp(lat) / 2, _LATTICE * np.ptp(lon) / 2)
-    up, across = up.ravel(), across.ravel()
+    up = np.repeat(_LATTICE, len(_LATTICE)) * np.ptp(lat) / 2
+    across = np.tile(_LATTICE, len(_LATTICE)) * np.ptp(lon) / 2
     terms = np.column_stack([up**0, up, up**2, up * across, across, across**2])
     exact = project(middle_lat + up, middle_lon + across)
     weights = np.linalg.lstsq(terms, np.nan_to_num(exact, posinf=0))[0]
