@@ -23,8 +23,10 @@ def answers(briefing: Briefing) -> dict[str, str]:
 
 
 def _changed(briefing: Briefing) -> str:
-    """Over the middle span: the shortest is too noisy to lead with."""
-    by_type, when = briefing.compstat.city(1), days(*briefing.compstat.comparisons[1].now)
+    """Over the middle span if it is covered: the shortest is too noisy to lead with."""
+    compstat = briefing.compstat
+    leading = 1 if compstat.city(1)["current"].notna().any() else 0
+    by_type, when = compstat.city(leading), days(*compstat.comparisons[leading].now)
     if ALL_TYPES not in by_type.index or pd.isna(by_type.at[ALL_TYPES, "current"]):
         return f"The sources do not cover all of {when}, so it cannot be compared with last year."
     city, changes = by_type.loc[ALL_TYPES], by_type["change"].drop(ALL_TYPES).dropna()
@@ -60,6 +62,8 @@ def _noise(briefing: Briefing) -> str:
 
 def area_name(label: str) -> str:
     """A bare number, such as a precinct's, reads as a count unless it has a noun."""
+    if re.fullmatch(r"-?\d+_-?\d+", label):
+        return f"Cell {label}"
     return f"Area {label}" if re.fullmatch(r"\d+( \(.*\))?", label) else label
 
 
@@ -83,8 +87,11 @@ def hot_spot_shares(briefing: Briefing) -> tuple[int, float, float]:
 
 def _next(briefing: Briefing) -> str:
     view, city = briefing.outlook.views[0], city_outlook(briefing)
+    when = (
+        f"{'on' if view.first_day == view.last_day else 'in'} {days(view.first_day, view.last_day)}"
+    )
     sentence = (
-        f"Expect about {number(city['mean'])} crimes in {days(view.first_day, view.last_day)}, "
+        f"Expect about {number(city['mean'])} crimes {when}, "
         f"probably between {number(city['q10'])} and {number(city['q90'])}."
     )
     regions = len(briefing.outlook.regions)
@@ -92,7 +99,9 @@ def _next(briefing: Briefing) -> str:
     if regions == 1 or pd.isna(crime_share):
         return sentence
     extent = (
-        f"of {regions:,} regions" if pd.isna(area_share) else f"{percent(area_share)} of the area"
+        f"out of {regions:,} regions"
+        if pd.isna(area_share)
+        else f"{percent(area_share)} of the area"
     )
     return (
         f"{sentence} About {percent(crime_share)} should fall in "
@@ -104,8 +113,9 @@ def _trust(briefing: Briefing) -> str:
     if not briefing.tests:
         return "There is too little history to test the forecasts, so treat them with caution."
     test = briefing.tests[0]
-    sentences = [test.plain_verdict, test.calibration_verdict]
+    covered = f"The test covered {days(test.first_day, test.last_day)}."
+    sentences = [test.plain_verdict, test.calibration_verdict, covered]
     record = next((each for each in briefing.tests if each.kind == "issued"), test)
     if record is not test and record.scores["is_baseline"].iloc[0]:
         sentences.append("Among forecasts issued beforehand, a simple baseline leads so far.")
-    return " ".join([*sentences, f"The test covered {days(test.first_day, test.last_day)}."])
+    return " ".join(sentences)

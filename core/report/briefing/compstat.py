@@ -8,7 +8,7 @@ import pandas as pd
 
 from crimecast.evaluation.joint import ALL_TYPES
 from crimecast.periods import Calendar
-from crimecast.report.briefing.tables import last_day, read
+from crimecast.report.briefing.tables import last_day, read, types_that_fit
 from crimecast.sources.database import Connection
 
 Days = tuple[date, date]  # the first and the last
@@ -28,6 +28,8 @@ class CompStat:
     # One row per comparison (by position), area (null for the city) and type (or ALL_TYPES):
     # `current`, `previous`, `change`, and `partial` for a total that has to leave crimes out.
     table: pd.DataFrame
+    crime_types: list[str]  # the busiest first
+    types_by_area: int  # how many of them each area has rows for
     cells_in_boundaries: bool
 
     def city(self, comparison: int) -> pd.DataFrame:
@@ -68,14 +70,19 @@ def read_compstat(connection: Connection, calendar: Calendar, as_of: date) -> Co
     starts, ends = [first for first, _ in spans], [last + _DAY for _, last in spans]
     counted = read(connection, "compstat", starts=starts, ends=ends)
     cells = _side_by_side(counted)
-    groupings = (["name", "crime_type"], ["name"], ["crime_type"], [])
+    groupings: tuple[list[str], ...] = (["name", "crime_type"], ["name"], ["crime_type"], [])
     table = pd.concat([_totals(cells, keys) for keys in groupings], ignore_index=True)
     table = table.rename(columns={"name": "area"}).fillna({"crime_type": ALL_TYPES})
-    table = table.drop_duplicates(["comparison", "area", "crime_type"])
+    table = table.drop_duplicates(["comparison", "area", "crime_type"], keep="last")
     if table["area"].nunique() < 2:  # the one area is the city
         table = table[table["area"].isna()]
+    sizes = cells.groupby("crime_type")["all_now"].sum().drop(ALL_TYPES, errors="ignore")
+    crime_types = sizes.sort_values(ascending=False, kind="stable").index.tolist()
+    by_area = types_that_fit(table["area"].nunique())
+    table = table[table["area"].isna() | ~table["crime_type"].isin(crime_types[by_area:])]
+    table = table.assign(change=table["current"] - table["previous"])
     gathered = bool(read(connection, "cells_in_boundaries").iat[0, 0])
-    return CompStat(compared, table.assign(change=table["current"] - table["previous"]), gathered)
+    return CompStat(compared, table, crime_types, by_area, gathered)
 
 
 def natural_order(name: str) -> tuple[bool, str]:

@@ -25,14 +25,16 @@ def write_geojson(briefing: Briefing, path: Path) -> None:
     }
     regions = outlook.regions.set_index("region")
     rows = leading.rows(outlook.by_region)
-    by_type = rows[rows["crime_type"] != ALL_TYPES].pivot(index="region", columns="crime_type")
+    by_type = rows[rows["crime_type"] != ALL_TYPES].pivot(
+        index="region", columns="crime_type", values="mean"
+    )
     all_types = outlook.by_region[outlook.by_region["crime_type"] == ALL_TYPES].set_index("region")
     columns = [
         regions[["label", "district", "area_km2"]].assign(
             **stamp, first_day=str(leading.first_day), last_day=str(leading.last_day)
         ),
         leading.rows(all_types)[_FIGURES],
-        by_type["mean"].add_prefix("mean: "),
+        by_type.add_prefix("mean: "),
         *(
             view.rows(all_types)[_FIGURES].add_prefix(_prefix(view, briefing.span.calendar.period))
             for view in outlook.views[1:]

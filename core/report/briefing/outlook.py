@@ -9,13 +9,11 @@ import pandas as pd
 from crimecast.arrays import Floats
 from crimecast.evaluation.joint import ALL_TYPES
 from crimecast.periods import Calendar, Dates
-from crimecast.report.briefing.tables import dense_counts, last_day, read
+from crimecast.report.briefing.tables import dense_counts, last_day, read, types_that_fit
 from crimecast.report.page.formats import plural
 from crimecast.sources.database import Connection
 from crimecast.warehouse.span import Span
 
-# Regions times types on the map. Past it the rarest types are left to the other files.
-MAPPED_SERIES = 16_000
 _CITY_PERIODS = {"day": 56, "week": 52, "month": 36}
 _REGION_STEPS = {"day": 52, "week": 52, "month": 24}
 
@@ -57,13 +55,13 @@ class Outlook:
 
 def read_outlook(connection: Connection, run_id: str, span: Span, as_of: date) -> Outlook:
     calendar = span.calendar
-    city = read(connection, "city_forecast", run_id=run_id)
-    by_region = read(connection, "region_forecast", run_id=run_id)
+    city = _one_total(read(connection, "city_forecast", run_id=run_id))
+    by_region = _one_total(read(connection, "region_forecast", run_id=run_id))
     regions = read(connection, "regions")
     regions = regions[regions["region"].isin(by_region["region"].unique())].reset_index(drop=True)
     sizes = city[city["crime_type"] != ALL_TYPES].groupby("crime_type")["mean"].sum()
-    crime_types = sizes.sort_values(ascending=False, kind="stable").index.tolist()
-    mapped = crime_types[: max(MAPPED_SERIES // len(regions) - 1, 1)]
+    crime_types = sizes.sort_values(ascending=False, kind="stable").index.tolist() or [ALL_TYPES]
+    mapped = crime_types[: types_that_fit(len(regions))]
 
     step = 7 if calendar.period == "day" else 1
     city_edges = _edges(span, as_of, _CITY_PERIODS[calendar.period], 1)
@@ -89,6 +87,12 @@ def read_outlook(connection: Connection, run_id: str, span: Span, as_of: date) -
         city_history=History(city_edges[:-1], 1, np.concatenate(in_city)[None]),
         history=History(edges[:-1], step, dense_counts(*known, edges)),
     )
+
+
+def _one_total(table: pd.DataFrame) -> pd.DataFrame:
+    """The data may have a type of their own called ALL_TYPES. The true total is no smaller."""
+    keys = table.columns.intersection(["horizon", "periods", "region", "crime_type"])
+    return table.sort_values("mean", kind="stable").drop_duplicates(keys, keep="last").sort_index()
 
 
 def total(counts: Floats) -> Floats:

@@ -70,19 +70,22 @@ def _offered(crime_types: list[str]) -> list[str]:
 
 
 def _type_names(offered: list[str], crime_types: list[str]) -> list[str]:
-    return crime_types if len(crime_types) == 1 else list(map(answers.type_name, offered))
+    return list(map(answers.type_name, crime_types if len(crime_types) == 1 else offered))
 
 
 def _compstat(compstat: CompStat) -> dict[str, Any]:
     table = compstat.table.fillna({"area": ""})
-    sizes = table[table["area"] == ""].groupby("crime_type")["current"].sum()
-    crime_types = sizes.drop(ALL_TYPES, errors="ignore").sort_values(ascending=False).index.tolist()
-    offered, areas = _offered(crime_types), sorted({"", *table["area"]}, key=natural_order)
-    axes = {"area": areas, "crime_type": offered, "comparison": range(len(compstat.comparisons))}
+    offered, areas = _offered(compstat.crime_types), sorted({"", *table["area"]}, key=natural_order)
+
+    def figures(areas: list[str], crime_types: list[str]) -> list[Any]:
+        axes = {"area": areas, "crime_type": crime_types, "comparison": range(3)}
+        return nested(_spread(table, axes, ["current", "previous", "partial"]))
+
+    by_area = offered[: compstat.types_by_area + 1]
     return {
         "areas": ["Whole city", *map(answers.area_name, areas[1:])],
-        "types": _type_names(offered, crime_types),
-        "figures": nested(_spread(table, axes, ["current", "previous", "partial"])),
+        "types": _type_names(offered, compstat.crime_types),
+        "figures": figures(areas[:1], offered) + figures(areas[1:], by_area),
     }
 
 

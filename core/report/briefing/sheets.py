@@ -138,7 +138,7 @@ def _topics(briefing: Briefing) -> Iterator[Sheet]:
     if topics := briefing.topics:
         columns = [
             *[("topic_id", "Topic", "0"), ("label", "Label", TEXT)],
-            ("crime_share", "Share of crime associated", SHARE),
+            ("crime_share", "Model's share of crime", SHARE),
             ("word_share", "Share of words", SHARE),
             *[("chain_agreement", "Agreement of chains", MEAN), ("words", "Top words", TEXT)],
         ]

@@ -12,6 +12,13 @@ from crimecast.periods import Calendar, Dates
 from crimecast.sources.database import Connection
 from crimecast.sql import query
 
+# Places times types in a table or map. Past it, the rarest types count only in the totals.
+_MOST_SERIES = 16_000
+
+
+def types_that_fit(places: int) -> int:
+    return max(_MOST_SERIES // max(places, 1) - 1, 1)
+
 
 def read(connection: Connection, name: str, **parameters: Any) -> pd.DataFrame:
     return connection.execute(query(f"report/{name}"), parameters).df()

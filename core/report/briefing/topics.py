@@ -18,7 +18,7 @@ _TIMELINE_POINTS = 48_000
 
 @dataclass(frozen=True)
 class Topics:
-    fit: pd.Series  # with its checks' `sentence` and `nowcast_sentence`, which may be None
+    fit: pd.Series  # its checks' `verdict`, `sentence` and `nowcast_sentence` may be None
     calendar: Calendar
     table: pd.DataFrame
     headlines: pd.DataFrame
@@ -40,6 +40,7 @@ class Topics:
         headlines = self.headlines.dropna(subset="title").groupby("topic_id").head(_HEADLINES)
         periods = np.sort(self.nowcasts["date"].unique())
         return {
+            "isAssociated": self.fit["verdict"] == "associated",
             "topics": records(self.table, 4),
             "headlines": records(headlines),
             "dates": shares["share"].columns[recent].strftime("%Y-%m-%d").tolist(),

@@ -9,11 +9,12 @@ if (DATA.correlations.types.length) {
     ? `${closest.second} and ${closest.first} move together most, with a correlation of ${closest.text}.`
     : "No two types move together much: every correlation is under 0.1.";
   draw(byId("correlations"), (width) => {
-    const labelLimit = Math.min(260, width * 0.3), step = Math.min(96, (width - labelLimit - 16) / (types.length - 1));
+    const shown = types.slice(0, width < 500 ? 7 : undefined);
+    const labelLimit = Math.min(260, width * 0.3), step = Math.min(96, (width - labelLimit - 16) / (shown.length - 1));
     const axis = { domain: false, ticks: false, labelLimit, labelPadding: 6 };
     return {
       width: { step }, height: { step: 30 }, autosize: { type: "pad" },
-      data: { values: pairs },
+      data: { values: pairs.filter((pair) => shown.includes(pair.first)) },
       encoding: {
         x: { field: "second", title: null, sort: null, axis: { ...axis, labelAngle: -35, labelLimit: Math.min(200, labelLimit * 1.2) } },
         y: { field: "first", title: null, sort: null, axis },
@@ -21,7 +22,7 @@ if (DATA.correlations.types.length) {
       },
       layer: [
         { mark: { type: "rect", stroke: "white" }, encoding: { color: { field: "value", type: "quantitative", legend: null, scale: { domain: [-0.6, 0, 0.6], range: ["#eda266", "#f4f6f8", "#6ba3d3"], clamp: true, interpolate: "lab" } } } },
-        { mark: { type: "text", color: INK, fontSize: step < 34 ? 8 : 12 }, encoding: { text: { field: "text" } } },
+        { mark: { type: "text", color: INK, fontSize: step < 44 ? 11 : 12 }, encoding: { text: { field: "text" } } },
       ],
     };
   });

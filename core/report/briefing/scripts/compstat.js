@@ -20,7 +20,7 @@
 
   function showTypes() {
     const inArea = figures[byId("compstat-area").selectedIndex];
-    const listed = indices(types).filter((type) => !type || isListed(inArea[type]));
+    const listed = indices(inArea).filter((type) => !type || isListed(inArea[type]));
     fillTable("by-type", listed, (type) => row(types[type], inArea[type], !type), 15);
   }
 
@@ -43,9 +43,10 @@
   const middleSpan = DATA.period === "month" ? "the quarter" : "28 days";
   const orders = Object.keys(ORDERS).map((name) => (name === "Name" ? name : `${name} in ${middleSpan}`));
   offer(byId("compstat-area"), areas, showTypes);
-  offer(byId("compstat-type"), types, showAreas);
+  offer(byId("compstat-type"), types.slice(0, figures.at(-1).length), showAreas);
   offer(byId("compstat-order"), orders, showAreas, difference(figures[0][0][1]) === null ? 2 : 0);
   byId("compstat-span").addEventListener("change", (event) => (byId("changed").dataset.span = event.target.selectedIndex));
+  addEventListener("beforeprint", () => byId("by-area-more").click());
   byId("areas").hidden = areas.length < 2;
   showTypes();
   showAreas();

@@ -38,11 +38,11 @@ function regionMap(width, rows, { color, tooltip, tallest, names = true, overlay
 
 // The names that fit without touching one another.
 function spacedNames(scale, left, width) {
-  const placed = [];
+  const placed = [], gap = width < 500 ? 10 : 0;
   for (const each of DATA.map.names) {
     const name = each.name.length > 22 ? `${each.name.slice(0, 20)}…` : each.name;
     const [x, y, reach] = [left + scale * each.x, scale * each.y + 2, 2.9 * name.length + 3];
-    const touches = (other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < 14;
+    const touches = (other) => Math.abs(other.x - x) < other.reach + reach + gap && Math.abs(other.y - y) < 14 + gap;
     if (x > reach && x + reach < width && !placed.some(touches)) placed.push({ name, x, y, reach });
   }
   return placed;

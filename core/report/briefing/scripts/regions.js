@@ -78,7 +78,7 @@
     const mean = view.means[type][region], bounds = named(BOUNDS, view.bounds[type][region]);
     byId("region-name").textContent = `${labels[region]}: ${types[type]}`;
     byId("region-forecast").textContent =
-      `${expected(mean)} crimes are expected in ${view.dates}. Ranges: ${range(bounds.q25, bounds.q75)} (50%), ` +
+      `${expected(mean)} crimes are expected for ${view.dates}. Ranges: ${range(bounds.q25, bounds.q75)} (50%), ` +
       `${range(bounds.q10, bounds.q90)} (80%) and ${range(bounds.q025, bounds.q975)} (95%).`;
     const steps = views.filter((each) => each.periods === periodsPerStep);
     const data = { values: steps.map((each) => forecastRow(each.date, each.means[type][region], each.bounds[type][region])) };

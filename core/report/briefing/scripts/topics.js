@@ -1,5 +1,5 @@
 if (DATA.topics) {
-  const { topics, headlines, dates, share, low, high, areas, areaOfRegion, lifts, nowcastPeriods, nowcasts } = DATA.topics;
+  const { isAssociated, topics, headlines, dates, share, low, high, areas, areaOfRegion, lifts, nowcastPeriods, nowcasts } = DATA.topics;
   const headlinesOf = topics.map(({ topic_id }) => headlines.filter((each) => each.topic_id === topic_id));
   const searched = topics.map((topic, index) => [topic.label, topic.words, ...headlinesOf[index].map((each) => each.title)].join(" ").toLowerCase());
   const buttons = topics.map((topic, index) =>
@@ -9,7 +9,7 @@ if (DATA.topics) {
     const words = byId("topic-search").value.toLowerCase().split(/[\s,]+/);
     const found = indices(topics).filter((index) => words.every((word) => searched[index].includes(word)));
     byId("topic-list").replaceChildren(...found.map((index) => element("li", {}, buttons[index])));
-    byId("topic-count").textContent = `${found.length} of ${topics.length} topics, with the share of crime associated with each`;
+    byId("topic-count").textContent = `${found.length} of ${topics.length} topics, with the model's share of the crime`;
     if (found.length) showTopic(found[0]);
   }
 
@@ -25,9 +25,11 @@ if (DATA.topics) {
     byId("topic-name").textContent = `Topic ${topic.topic_id}: ${topic.label}`;
     byId("topic-words").textContent = topic.words ?? "";
     byId("topic-share").textContent = [
-      `It is associated with ${percent(topic.crime_share, 1)} of the crime.`,
+      isAssociated
+        ? `It is associated with ${percent(topic.crime_share, 1)} of the crime.`
+        : `The model gives it ${percent(topic.crime_share, 1)} of the crime, but no association has been shown.`,
       topic.word_share === null ? "" : `It holds ${percent(topic.word_share, 1)} of the topics' words.`,
-      topic.word_share !== null && topic.word_share < 0.1 / topics.length ? "With so few words, that crime is background rather than a link to the text." : "",
+      isAssociated && topic.word_share < 0.1 / topics.length ? "With so few words, that crime is background rather than a link to the text." : "",
       topic.chain_agreement === null ? "" : `Separate fits agree on it by ${number(topic.chain_agreement, 2)} out of 1.`,
     ].join(" ");
     byId("headlines").hidden = !headlinesOf[index].length;
