@@ -31,26 +31,30 @@ class Scores(NamedTuple):
 
 def score(panel: Panel, predictions: Sequence[Predictions], hot_spot_share: float) -> Scores:
     """Those of one horizon must share their targets, and include the reference baseline's."""
-    references = {each.horizon: each for each in predictions if each.model == REFERENCE}
-    parts = [
-        _Scorer(panel, each, references[each.horizon], hot_spot_share).tables()
-        for each in predictions
-    ]
+    parts = []
+    for each in predictions:
+        baselines = [
+            other
+            for other in predictions
+            if other.horizon == each.horizon and other.model in BASELINES
+        ]
+        [reference] = (other for other in baselines if other.model == REFERENCE)
+        parts.append(_Scorer(panel, each, reference, hot_spot_share).tables(baselines))
     return Scores(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
 
 
 def verdict(overall: pd.DataFrame, model: str) -> str:
     """One plain sentence on how `model` fared against the baselines, at its nearest horizon."""
-    rows = overall[overall["horizon"] == overall["horizon"].min()].set_index("model")
-    best = rows.loc[rows.index.isin(BASELINES), "deviance"].idxmin()
-    ours = rows.loc[model]
-    gain = 1 - ours["deviance"] / rows.loc[best, "deviance"]
-    if gain <= 0:
-        return f"The simple baseline {best} did at least as well as {model} ({gain:+.1%})."
-    sentence = f"{model} beat the best simple baseline, {best}, by {gain:.1%} of its deviance"
-    if np.isnan(ours["skill_low"]):
+    ours = overall[overall["model"] == model].sort_values("horizon").iloc[0]
+    best = ours["best_baseline"]
+    if best == model:
+        return f"{model} did best of the simple baselines."
+    if not ours["lead"] > 0:
+        return f"The simple baseline {best} did at least as well as {model}."
+    sentence = f"{model} had {ours['lead']:.1%} less error than the best simple baseline, {best}"
+    if pd.isna(ours["lead_low"]):
         return f"{sentence}, on too few periods to rule out chance."
-    if ours["skill_low"] <= 0:
+    if ours["lead_low"] <= 0:
         return f"{sentence}, which is within chance."
     return f"{sentence}."
 
@@ -62,6 +66,7 @@ class _Scorer:
         self.panel, self.predictions, self.hot_spot_share = panel, predictions, hot_spot_share
         self.observed = np.where(np.isnan(reference.mean), np.nan, predictions.observed(panel))
         self.mean = np.where(np.isnan(self.observed), np.nan, predictions.mean)
+        self.scored = ~np.isnan(self.observed).all(axis=(1, 2))  # by period
         self.deviance = deviances(self.observed, self.mean)
         self.reference_deviance = deviances(self.observed, reference.mean)
         self.outcomes: Outcomes = outcomes(
@@ -77,25 +82,38 @@ class _Scorer:
         areas = panel.regions.areas_km2
         self.areas = np.ones(len(panel.regions.names)) if areas is None else areas
 
-    def tables(self) -> Scores:
+    def tables(self, baselines: Sequence[Predictions]) -> Scores:
         key = {"model": self.predictions.model, "horizon": self.predictions.horizon}
-        tables = (self._overall, self._by_type, self._by_region, self._calibration, self._timeline)
-        return Scores(*(pd.DataFrame(key | columns()) for columns in tables))
+        overall = self._overall() | self._lead(baselines)
+        rest = (self._by_type(), self._by_region(), self._calibration(), self._timeline())
+        return Scores(*(pd.DataFrame(key | columns) for columns in (overall, *rest)))
 
     def _overall(self) -> dict[str, Any]:
-        scored = ~np.isnan(self.observed).all(axis=(1, 2))
-        dates = self.panel.dates(self.predictions.targets[scored])
-        losses = (
-            np.nansum(each[scored], (1, 2)) for each in (self.deviance, self.reference_deviance)
-        )
-        block = LENGTHS[self.panel.calendar.period].bootstrap_block
-        low, high = gain_interval(next(losses), next(losses), block)
+        dates = self.panel.dates(self.predictions.targets[self.scored])
+        low, high = self._gain_interval(self.reference_deviance)
         return (
             self._measures(over=(0, 1, 2))
             | {"skill_low": low, "skill_high": high}
             | self._hot_spots(slice(None))._asdict()
             | {"first_date": dates[:1], "last_date": dates[-1:], "periods": len(dates)}
         )
+
+    def _lead(self, baselines: Sequence[Predictions]) -> dict[str, Any]:
+        """The gain over whichever baseline did best on the cells that this model forecast."""
+        losses = {each.model: deviances(self.observed, each.mean) for each in baselines}
+        best = min(losses, key=lambda name: float(average(losses[name])))
+        lead = 1 - average(self.deviance) / max(float(average(losses[best])), 1e-12)
+        return {
+            "best_baseline": best,
+            "lead": lead,
+            "lead_low": self._gain_interval(losses[best])[0],
+        }
+
+    def _gain_interval(self, rival_deviance: Floats) -> tuple[float, float]:
+        ours, theirs = (
+            np.nansum(each[self.scored], (1, 2)) for each in (self.deviance, rival_deviance)
+        )
+        return gain_interval(ours, theirs, LENGTHS[self.panel.calendar.period].bootstrap_block)
 
     def _by_type(self) -> dict[str, Any]:
         types = self.panel.crime_types
@@ -134,9 +152,8 @@ class _Scorer:
 
     def _flagged(self, types: slice) -> tuple[Floats, Mask]:
         """The counts and the hot spots of each scored period, for some types together."""
-        scored = ~np.isnan(self.observed).all(axis=(1, 2))
         observed, mean = (
-            np.nansum(each[scored, :, types], 2) for each in (self.observed, self.mean)
+            np.nansum(each[self.scored, :, types], 2) for each in (self.observed, self.mean)
         )
         return observed, hot_spots.flag(mean, self.areas, self.hot_spot_share)
 

@@ -142,20 +142,24 @@ create table scores (
     pei double,
     first_date date,
     last_date date,
-    periods integer
+    periods integer,
+    best_baseline varchar,  -- by deviance, on the same cells
+    lead double,  -- 1 - deviance / that baseline's
+    lead_low double  -- the low end of its 95% interval
 );
 
 -- One row per row of `scores` and crime type.
 create table scores_by_type as
-select * exclude (skill_low, skill_high, first_date, last_date, periods), '' as crime_type
+select
+    run_id, kind, model, horizon, '' as crime_type, rmse, mae, deviance, rps, coverage_50,
+    coverage_80, coverage_95, cells, observed, expected, skill, area_share, hit_rate, pai, pei
 from scores;
 
 -- One row per row of `scores` and region, with the share of periods in which it was a hot spot.
 create table scores_by_region as
 select
-    * exclude (skill_low, skill_high, area_share, hit_rate, pai, pei, first_date, last_date, periods),
-    '' as region,
-    0::double as hot_spot_rate
+    run_id, kind, model, horizon, '' as region, rmse, mae, deviance, rps, coverage_50,
+    coverage_80, coverage_95, cells, observed, expected, skill, 0::double as hot_spot_rate
 from scores;
 
 -- One row per row of `scores` and tenth of the randomised PIT. Calibrated shares are all 0.1.
