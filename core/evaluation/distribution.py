@@ -67,18 +67,24 @@ def _flatten(*arrays: ArrayLike) -> tuple[tuple[int, ...], list[Floats]]:
 
 
 @kernel()
-def _start(mean: float, dispersion: float) -> tuple[int, float]:
-    """The first count worth visiting, and its probability."""
-    count = max(0, int(mean - 9 * math.sqrt(mean + dispersion * mean * mean)))
+def _log_mass(count: int, mean: float, dispersion: float) -> float:
     if dispersion < 1e-9:
-        if count == 0:
-            return 0, math.exp(-mean)
-        return count, math.exp(count * math.log(mean) - mean - math.lgamma(count + 1.0))
+        return count * math.log(mean) - mean - math.lgamma(count + 1.0) if count else -mean
     size = 1 / dispersion
     log_mass = -size * math.log1p(dispersion * mean)
-    if count > 0:
+    if count:
         log_mass += math.lgamma(count + size) - math.lgamma(size) - math.lgamma(count + 1.0)
         log_mass += count * math.log(mean / (mean + size))
+    return log_mass
+
+
+@kernel()
+def _start(mean: float, dispersion: float) -> tuple[int, float]:
+    """The first count worth visiting, and its probability."""
+    deviation = math.sqrt(mean + dispersion * mean * mean)
+    count = max(0, int(mean - 9 * deviation))
+    while (log_mass := _log_mass(count, mean, dispersion)) < -500:  # it would underflow
+        count += int(deviation) + 1
     return count, math.exp(log_mass)
 
 

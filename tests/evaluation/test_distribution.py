@@ -16,7 +16,7 @@ def referee(mean, dispersion):
     return stats.nbinom(1 / dispersion, 1 / (1 + dispersion * mean))
 
 
-@example(1e6, 0.012)
+@example(1e6, 0.0124)
 @given(means, dispersions)
 def test_quantiles_match_scipy(mean, dispersion):
     expected = referee(mean, dispersion).ppf(list(QUANTILES.values()))
