@@ -69,10 +69,12 @@ def _flatten(*arrays: ArrayLike) -> tuple[tuple[int, ...], list[Floats]]:
 @kernel()
 def _log_mass(count: int, mean: float, dispersion: float) -> float:
     if dispersion < 1e-9:
-        return count * math.log(mean) - mean - math.lgamma(count + 1.0) if count else -mean
+        if count == 0:
+            return -mean
+        return count * math.log(mean) - mean - math.lgamma(count + 1.0)
     size = 1 / dispersion
     log_mass = -size * math.log1p(dispersion * mean)
-    if count:
+    if count > 0:
         log_mass += math.lgamma(count + size) - math.lgamma(size) - math.lgamma(count + 1.0)
         log_mass += count * math.log(mean / (mean + size))
     return log_mass
@@ -83,9 +85,9 @@ def _start(mean: float, dispersion: float) -> tuple[int, float]:
     """The first count worth visiting, and its probability."""
     deviation = math.sqrt(mean + dispersion * mean * mean)
     count = max(0, int(mean - 9 * deviation))
-    while (log_mass := _log_mass(count, mean, dispersion)) < -500:  # it would underflow
+    while _log_mass(count, mean, dispersion) < -500:  # it would underflow
         count += int(deviation) + 1
-    return count, math.exp(log_mass)
+    return count, math.exp(_log_mass(count, mean, dispersion))
 
 
 @kernel()
