@@ -16,11 +16,9 @@ from crimecast.periods import Calendar
 from crimecast.project import Project
 from crimecast.report.briefing.tables import dense_counts, read
 from crimecast.sources.database import Connection
+from crimecast.warehouse import history
 from crimecast.warehouse.connection import open_snapshot
-from crimecast.warehouse.crimes.days import BEGINNING
-from crimecast.warehouse.crimes.plan import make_plan
-from crimecast.warehouse.crimes.source_names import counting_sources
-from crimecast.warehouse.crimes.tally import Tally, tally
+from crimecast.warehouse.crimes.tally import Tally
 from crimecast.warehouse.results import forecasts_of_run
 from crimecast.warehouse.span import read_span
 
@@ -128,10 +126,10 @@ def _run_id(connection: Connection, wanted: str | None) -> str:
 
 
 def _known_at(connection: Connection, project: Project, when: When) -> Tally:
-    time = pd.to_datetime(_moment(when), utc=True).tz_localize(None).to_pydatetime()
-    if not counting_sources(connection, project.config, time):
+    past = history.known_at(connection, project, _moment(when).to_pydatetime())
+    if past is None:
         raise CrimecastError(f"No crimes had been loaded by {when}. `runs()` has the runs' times.")
-    return tally(connection, make_plan(connection, project, time), BEGINNING)
+    return past
 
 
 def _moment(when: When) -> pd.Timestamp:

@@ -15,18 +15,15 @@ from crimecast.warehouse.crimes.changes import recount
 from crimecast.warehouse.crimes.days import BEGINNING, to_date
 from crimecast.warehouse.crimes.plan import Plan, make_plan
 from crimecast.warehouse.crimes.source_names import counting_sources, latest_loads
-from crimecast.warehouse.crimes.tally import tally
+from crimecast.warehouse.crimes.tally import Tally, tally
 
 _KEYS = ["date", "region", "crime_type"]
 
 
-def counts_known_at(connection: Connection, project: Project, time: datetime) -> pd.DataFrame:
-    """The table `counts` as the loads made by then give it."""
+def known_at(connection: Connection, project: Project, time: datetime) -> Tally | None:
+    """The counts and coverage as the loads made by then give them; None before any load."""
     plan = _plan_at(connection, project, _in_utc(time))
-    if plan is None:
-        return pd.DataFrame(columns=[*_KEYS, "count"])
-    counts = tally(connection, plan, BEGINNING).counts.astype({"region": str, "crime_type": str})
-    return counts.sort_values(_KEYS, ignore_index=True)
+    return None if plan is None else tally(connection, plan, BEGINNING)
 
 
 def revisions_since(connection: Connection, project: Project, time: datetime) -> pd.DataFrame:

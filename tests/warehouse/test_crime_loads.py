@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from crimecast.errors import CrimecastError
 from crimecast.sql import query
 from crimecast.warehouse.crime_files import load_files
-from crimecast.warehouse.history import counts_known_at, revisions_since
+from crimecast.warehouse.history import known_at, revisions_since
 from tests.warehouse.town import DAY, Town, between, incidents, joined, on_days, without
 
 YEAR = incidents("2020-01-01", "2020-12-31", rate=25, areas=["West", "East"])
@@ -58,12 +58,14 @@ def test_a_window_brings_revisions_and_deletions_and_the_past_can_be_recalled():
     deleted = between(YEAR, "2020-08-05", "2020-08-05").index[:3]
     window(town, YEAR.drop(deleted), "2020-08-01", "2020-10-01").count()
     assert town.total == len(between(YEAR, "2020-01-01", "2020-09-30")) - 3
-    known = counts_known_at(town.connection, town.project, then)
+    known = known_at(town.connection, town.project, then).counts
+    known = known.astype({"region": str, "crime_type": str})
+    known = known.sort_values(["date", "region", "crime_type"], ignore_index=True)
     pd.testing.assert_frame_equal(known, before, check_dtype=False)
     revised = revisions_since(town.connection, town.project, then)
     assert revised.groupby("date")["change"].sum().to_dict() == {pd.Timestamp("2020-08-05"): -3}
     assert revisions_since(town.connection, town.project, datetime.now(UTC)).empty
-    assert counts_known_at(town.connection, town.project, datetime(2001, 1, 1)).empty
+    assert known_at(town.connection, town.project, datetime(2001, 1, 1)) is None
 
 
 def test_empty_windows_are_missing_wherever_they_fall():
