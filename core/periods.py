@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -50,7 +50,7 @@ class Calendar:
 
     def shift(self, day: date, periods: int = 0) -> date:
         """The first day of the period that lies `periods` after the one holding `day`."""
-        return self.first_day(self.number(day) + periods).item()
+        return cast(date, self.first_day(self.number(day) + periods).item())
 
     def between(self, start: date, end: date) -> Dates:
         """The first days of the periods that hold any day of `[start, end)`."""

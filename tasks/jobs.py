@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from prefect.futures import as_completed
+from prefect.futures import PrefectFuture, as_completed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from crimecast.errors import CrimecastError
@@ -45,7 +45,7 @@ def fan_out(project: Project, title: str, jobs: Sequence[Job[Result]]) -> list[R
         processors(project.config.compute, len(waiting)) as (count_at_once, compute),
         ThreadPoolTaskRunner[Any](max_workers=count_at_once) as runner,
     ):
-        futures = {
+        futures: dict[PrefectFuture[Any], int] = {
             runner.submit(train, {"job": jobs[index], "compute": compute}): index
             for index in waiting
         }
