@@ -92,7 +92,7 @@ def run(*files: Path, project: Folder = Path(), as_of: date | None = None) -> No
 
     Args:
         files: Crime files, or folders of them, to add as sources.
-        as_of: Use nothing after this date. The default is the last period with data.
+        as_of: The last period to use, by its first or last day. The default is the last with data.
     """
     from crimecast.cli.launch import launch
 

@@ -1,6 +1,7 @@
 """`status` and `sql`. They read the snapshot, so they never wait for a run or hold one up."""
 
 import csv
+import io
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,6 +46,8 @@ def print_status(folder: Path) -> None:
 
 
 def print_query(folder: Path, text: str) -> None:
+    if not text.strip():
+        raise CrimecastError('The query is empty. Try `crimecast sql "show tables"`.')
     with open_snapshot(Project.at(folder), enable_external_access=False) as connection:
         try:
             if sys.stdout.isatty():
@@ -52,10 +55,13 @@ def print_query(folder: Path, text: str) -> None:
                     table.show(max_rows=100)
                 return
             rows = connection.execute(text)
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")  # like every other CSV that it writes
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(column[0] for column in rows.description or [])
             while batch := rows.fetchmany(_ROWS_AT_A_TIME):
                 writer.writerows(map(as_text, row) for row in batch)
+            sys.stdout.flush()
         except duckdb.Error as error:
             raise CrimecastError(
                 f"{error}\nQueries are read-only, and `show tables` lists what there is."

@@ -3,33 +3,43 @@
 import gc
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import import_module
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from crimecast.cli.new_sources import adding
 from crimecast.cli.terminal import show
 from crimecast.deployments.server import any_server, ui_server
-from crimecast.errors import CrimecastError
+from crimecast.errors import CrimecastError, explain
 from crimecast.project import Project
+from crimecast.sources.keys import scrub
+
+_SHOWN_NOTES = 8
 
 
 def launch(folder: Path, command: str, new_files: Sequence[Path] = (), **parameters: Any) -> None:
     project = Project.at(folder)
     given = {name: value for name, value in parameters.items() if value is not None}
-    with _adding(project, new_files):
+    with adding(project, new_files):
         project.config  # noqa: B018  a mistake in it is reported before Prefect's slow start
         with any_server(project) as wait_until_ready:
             flow = getattr(_import(f"crimecast.flows.{command}", project), command)
             wait_until_ready()
             try:
                 run = flow(str(project.folder), **given)
+            except CrimecastError:
+                raise
+            except Exception as error:
+                logging.getLogger(__name__).exception("`%s` failed", command)
+                raise CrimecastError(scrub(explain(error))) from error
             finally:
                 import_module("crimecast.flows.lifecycle").send_remaining_logs()
-    show(*run.summary, *(f"Note: {note}" for note in run.notes))
+    show(*run.summary, *(f"Note: {note}" for note in run.notes[:_SHOWN_NOTES]))
+    if len(run.notes) > _SHOWN_NOTES:
+        show(f"All {len(run.notes)} notes are at the end of {_log_path(project)}.")
     pages = list(run.folder.glob("*.html"))
     show(f"Results: {run.folder}", *(f"Open {page}" for page in pages))
 
@@ -49,24 +59,6 @@ def serve(folder: Path, port: int) -> None:
         schedules.serve_forever(project, deployments)
 
 
-@contextmanager
-def _adding(project: Project, files: Sequence[Path]) -> Iterator[None]:
-    """Add sources for the block, and take them back if it refuses them."""
-    if not files:
-        yield
-        return
-    from crimecast.cli.initialise import add_files, initialise
-
-    before = project.config_path.read_bytes() if project.config_path.exists() else None
-    show(*(initialise if before is None else add_files)(project, list(files)))
-    try:
-        yield
-    except CrimecastError:
-        if before is not None:
-            project.config_path.write_bytes(before)
-        raise
-
-
 def _import(name: str, project: Project) -> ModuleType:
     """Import a module that imports Prefect, whose logs then go to a file."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -74,8 +66,13 @@ def _import(name: str, project: Project) -> ModuleType:
     module = import_module(name)
     gc.freeze()
     gc.enable()
-    path = project.internal("logs") / "prefect.log"
-    handler = RotatingFileHandler(path, maxBytes=10**7, backupCount=2, encoding="utf-8")
+    handler = RotatingFileHandler(
+        _log_path(project), maxBytes=10**7, backupCount=2, encoding="utf-8"
+    )
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.getLogger().addHandler(handler)
     return module
+
+
+def _log_path(project: Project) -> Path:
+    return project.internal("logs") / "prefect.log"

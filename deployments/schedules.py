@@ -1,5 +1,6 @@
 """The deployments that `crimecast serve` runs."""
 
+import logging
 import threading
 from typing import Any, cast
 
@@ -35,7 +36,10 @@ def serve_forever(project: Project, served: list[RunnerDeployment]) -> None:
 
     def watch() -> None:
         while not stopped.wait(_SECONDS_BETWEEN_BURIALS):
-            bury_dead_runs(project)
+            try:
+                bury_dead_runs(project)
+            except Exception:  # one busy moment of the server must not end the watch
+                logging.getLogger(__name__).exception("Could not look for dead runs")
 
     bury_dead_runs(project)
     threading.Thread(target=watch, daemon=True).start()

@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from crimecast.project import Project
 
 _START_SECONDS = 300
 _STOP_SECONDS = 15
+_ANSWER_SECONDS = 10
 
 WaitUntilReady = Callable[[], None]
 
@@ -28,8 +29,11 @@ WaitUntilReady = Callable[[], None]
 def any_server(project: Project) -> Iterator[WaitUntilReady]:
     """Use the server in PREFECT_API_URL, else that of `serve`, else a temporary one."""
     os.environ.setdefault("PREFECT_HOME", str(project.internal("prefect")))
-    if url := os.environ.get("PREFECT_API_URL") or _served_url(project):
-        os.environ["PREFECT_API_URL"] = url
+    if url := os.environ.get("PREFECT_API_URL"):
+        _require_answer(url)
+        yield lambda: None
+    elif url := _served_url(project):
+        _use_local(url)
         yield lambda: None
     else:
         with _own_server(project, port=0, with_ui=False) as wait:
@@ -107,8 +111,8 @@ def _own_server(project: Project, port: int, with_ui: bool) -> Iterator[WaitUnti
             raise CrimecastError(
                 f"Port {port} is taken or not allowed. Choose another with --port."
             )
-        url = os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{int(chosen_port)}/api"
-        os.environ["no_proxy"] = ",".join(filter(None, [_no_proxy(), "127.0.0.1"]))
+        url = f"http://127.0.0.1:{int(chosen_port)}/api"
+        _use_local(url)
         yield wait
     finally:
         migration.release()
@@ -121,9 +125,23 @@ def _own_server(project: Project, port: int, with_ui: bool) -> Iterator[WaitUnti
             process.kill()
 
 
-def _no_proxy() -> str:
-    """An office's proxy cannot reach a server on this machine's loopback."""
-    return os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+def _use_local(url: str) -> None:
+    os.environ["PREFECT_API_URL"] = url
+    # An office's proxy cannot reach a server on this machine's loopback.
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    os.environ["no_proxy"] = f"{direct},127.0.0.1" if direct else "127.0.0.1"
+
+
+def _require_answer(url: str) -> None:
+    """Any reply will do: logins and certificates are for Prefect's own settings to handle."""
+    try:
+        with suppress(requests.exceptions.SSLError, requests.ReadTimeout):
+            requests.get(f"{url.rstrip('/')}/health", timeout=_ANSWER_SECONDS)
+    except requests.RequestException:
+        raise CrimecastError(
+            "No Prefect server answers at the address in PREFECT_API_URL. Start that server, or "
+            "unset the variable and crimecast will start its own."
+        ) from None
 
 
 def _serve_lock(project: Project) -> FileLock:

@@ -48,7 +48,7 @@ def backtest(
         def plan(span: Span) -> tuple[tuple[date, date], list[int]]:
             ahead = windows.scored_horizons(span.calendar.period, settings, horizons)
             first, last = windows.backtest_targets(span, first_day, last_day)
-            windows.require_history(span, span.calendar.shift(first, -max(ahead)))
+            windows.require_backtest_history(span, first, max(ahead))
             return (first, last), ahead
 
         ingest_sources(run, check=plan)
@@ -66,6 +66,7 @@ def backtest(
         results.store_scores(run, {"backtest": tested.scores})
         report_backtest(run)
         run.summary += [
+            f"Scored the covered periods from {targets[0]} to {targets[1]}.",
             *score_lines(tested.scores.overall),
             verdict(tested.scores.overall, names[0]),
         ]

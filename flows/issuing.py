@@ -76,4 +76,5 @@ def _gather(panel: Panel, made: list[tuple[Choice, Forecast]]) -> Issue:
     ]
     published = [forecast for choice, forecast in made if choice.model == made[0][0].model]
     choices = [choice for choice, _ in made]
-    return Issue(Forecasts(panel, choices, predictions), rolling.join_horizons(published))
+    summable = rolling.for_totals(panel, rolling.join_horizons(published))
+    return Issue(Forecasts(panel, choices, predictions), summable)

@@ -11,10 +11,12 @@ from prefect.logging.handlers import APILogWorker
 from prefect.runtime import deployment, flow_run
 from threadpoolctl import threadpool_limits
 
+from crimecast.errors import explain
 from crimecast.flows.dead_runs import bury_dead_runs
 from crimecast.project import Project
 from crimecast.report.folders import draft_folder
 from crimecast.report.notify import notify
+from crimecast.sources.keys import scrub
 from crimecast.tasks.finish import finish
 from crimecast.warehouse.freshness import StaleFeedError
 from crimecast.warehouse.runs import Run, new_run_id
@@ -39,7 +41,9 @@ def recorded_run(project: str, command: str) -> Iterator[Run]:
             finish(run)
         except Exception as error:
             event = "stale" if isinstance(error, StaleFeedError) else "failure"
-            for problem in notify(home, event, f"`{command}` failed: {error}"):
+            message = scrub(f"`{command}` failed: {explain(error)}")
+            log.error(message)
+            for problem in notify(home, event, message):
                 log.warning(problem)
             raise
     log.info("\n".join([*run.summary, f"Results: {run.folder}"]))

@@ -43,7 +43,7 @@ def run(project: str, as_of: date | None = None) -> Run:
 
     Args:
         project: The project's folder.
-        as_of: Use nothing after this date. A scheduled run uses what had ended by its slot.
+        as_of: The last period to use. A scheduled run uses what had ended by its slot.
     """
     with recorded_run(project, "run") as this:
         slot = slot_day(this.project)
@@ -54,18 +54,22 @@ def run(project: str, as_of: date | None = None) -> Run:
         span = current_span(this)
         origin = this.as_of = span.origin(as_of, slot)
         this.summary.append(f"Forecast from the {span.calendar.period} of {origin}.")
+        if as_of and span.calendar.shift(as_of) > span.last:
+            this.note(f"The counts end with {span.last}, before the --as-of date of {as_of}.")
 
         tuning = tune_for(this, span, origin)
         [made] = issue(this, span, tuning, [origin])
         # With later counts already in hand, this is no forecast of the unknown.
-        kind: Kind = "issued" if origin == span.last_settled else "backfill"
+        is_latest = span.is_latest(origin, this.project.config.today())
+        kind: Kind = "issued" if is_latest else "backfill"
         results.store(this, span, kind, made.forecasts)
         results.write_forecasts(this)
 
         panel, published = made.forecasts.panel, made.forecasts.choices[0]
         describe_forecast(this, panel, published, made.published, tuning.horizons)
         known = panel.until(panel.index(origin))
-        _check_latest_counts(this, known, tuning)
+        if not _test_for_surges(this, known, tuning):
+            this.note("There is too little history to test the latest counts for surges.")
         score_models(this, span, known, tuning)
         _keep_ccc_weights(this, known, made.forecasts.choices)
         refresh_topics(this, as_of or slot)
@@ -73,11 +77,11 @@ def run(project: str, as_of: date | None = None) -> Run:
     return this
 
 
-def _check_latest_counts(this: Run, known: Panel, tuning: Tuning) -> None:
+def _test_for_surges(this: Run, known: Panel, tuning: Tuning) -> bool:
+    """False if the history is too short."""
     window = alert_window(known)
-    if window is None:
-        this.note("There is too little history to test the latest counts for surges.")
-        return
+    if window is None or (testable := windows.with_history(known, window[0])) is None:
+        return False
     origin, horizons = window
     published = tuning.choices[0].model
     choices = training.extend(tuning.choices, published, horizons.tolist())
@@ -85,10 +89,10 @@ def _check_latest_counts(this: Run, known: Panel, tuning: Tuning) -> None:
     requests = [training.Request(known, each, [np.array([origin])]) for each in choices]
     answers = training.fit(this, "Testing the latest counts", requests)
     if any(isinstance(answer, rolling.TooShort) for answer in answers):
-        this.note("There is too little history to test the latest counts for surges.")
-        return
+        return False
     parts = [blocks[0] for _, blocks in training.usable(this, choices, answers, [published])]
-    raise_alerts(this, known, rolling.join_horizons(parts))
+    raise_alerts(this, testable, rolling.join_horizons(parts))
+    return True
 
 
 def _keep_ccc_weights(this: Run, known: Panel, choices: Sequence[rolling.Choice]) -> None:

@@ -35,3 +35,11 @@ def test_a_month_that_was_not_over_is_not_used(as_of, month):
     last = date(2024, 9, 1)
     span = Span(Calendar("month"), date(2020, 1, 1), last, last, "names", None, "")
     assert span.origin(as_of) == date(2024, month, 1)
+
+
+def test_a_scheduled_run_is_the_latest_though_the_export_holds_a_part_of_today():
+    today = date(2024, 9, 10)
+    span = Span(Calendar("day"), date(2020, 1, 1), today, date(2024, 9, 7), "names", None, "")
+    assert span.is_latest(span.origin(None, slot=today), today)
+    assert span.is_latest(span.origin(None), today)
+    assert not span.is_latest(span.origin(date(2024, 9, 8)), today)

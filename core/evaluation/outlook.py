@@ -52,10 +52,11 @@ def explanation_table(
         [panel.regions.names, panel.crime_types], names=["region", "crime_type"]
     ).to_frame(index=False)
     parts = {"long-run rate": explanation.long_run_rate, **explanation.added}
+    is_forecast = forecast.mean[0] > 0
     tables = [
         pd.DataFrame({**key, **cells, "part": part, "crimes": crimes.ravel()})
         for part, by_horizon in parts.items()
-        for key, crimes in _summed(by_horizon, forecast, spans)
+        for key, crimes in _summed(by_horizon * is_forecast, forecast, spans)
     ]
     return pd.concat(tables, ignore_index=True)
 

@@ -1,12 +1,12 @@
 """Cut rolling-origin forecasting into independent pieces, and join their results."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from crimecast.arrays import Floats, Ints, ReadOnlyArrays
+from crimecast.arrays import Floats, Ints, Mask, ReadOnlyArrays
 from crimecast.errors import ShortHistoryError
 from crimecast.models.catalogue import model
 from crimecast.models.forecast import Forecast
@@ -86,11 +86,20 @@ def join_blocks(
     rows = np.searchsorted(np.concatenate([block.origins for block in blocks]), targets - horizon)
     mean = np.concatenate([block.mean[:, column] for block in blocks])[rows]
     dispersion = np.concatenate([_dispersion(block)[:, column] for block in blocks])[rows]
-    # A series that no source had yet covered has no forecast, rather than one of zero.
+    begun = _begun(panel, targets - horizon)
+    return Predictions(name, horizon, targets, np.where(begun, mean, np.nan), dispersion)
+
+
+def for_totals(panel: Panel, forecast: Forecast) -> Forecast:
+    """Series that have no forecast add nothing, so that totals are the sums of those that do."""
+    return replace(forecast, mean=forecast.mean * _begun(panel, forecast.origins)[:, None])
+
+
+def _begun(panel: Panel, origins: Ints) -> Mask:
+    """(origin, region, crime_type). A series that no source had yet covered has no forecast."""
     covered = ~np.isnan(panel.counts)
     first_covered = np.where(covered.any(axis=1), covered.argmax(axis=1), panel.periods)
-    begun = first_covered <= (targets - horizon)[:, None, None]
-    return Predictions(name, horizon, targets, np.where(begun, mean, np.nan), dispersion)
+    return first_covered <= origins[:, None, None]
 
 
 def join_horizons(parts: Sequence[Forecast]) -> Forecast:

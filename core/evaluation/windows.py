@@ -1,6 +1,6 @@
 """How far ahead to forecast, and which periods to tune and score on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -9,6 +9,7 @@ from crimecast.arrays import Ints
 from crimecast.config.forecasts import Forecasts
 from crimecast.errors import CrimecastError, ShortHistoryError
 from crimecast.periods import Calendar, Period
+from crimecast.tensors.panel import Panel
 from crimecast.warehouse.span import Span
 
 
@@ -68,6 +69,18 @@ def require_history(span: Span, origin: date) -> None:
         )
 
 
+def require_backtest_history(span: Span, first_target: date, horizon: int) -> None:
+    calendar = span.calendar
+    earliest = calendar.shift(first_origin(span), horizon)
+    if first_target < earliest:
+        fix = f"use --from {earliest} or later" if earliest <= span.last_settled else "shorten them"
+        raise ShortHistoryError(
+            f"The history is too short: a forecast needs {LENGTHS[calendar.period].min_history} "
+            f"{calendar.period}s up to its origin, and the counts run from {span.first} to "
+            f"{span.last}. With horizons up to {horizon}, {fix}, or add earlier data."
+        )
+
+
 def backtest_targets(span: Span, first_day: date, last_day: date) -> tuple[date, date]:
     """The first and last settled period of a range whose ends are both included."""
     require_forward(first_day, last_day)
@@ -102,6 +115,16 @@ def validation_targets(period: Period, first_origin: int, horizon: int) -> Ints:
     lengths = LENGTHS[period]
     earliest = max(first_origin + 1 - lengths.validation, lengths.min_history - 1 + horizon)
     return np.arange(earliest, first_origin + 1)
+
+
+def with_history(panel: Panel, origin: int) -> Panel | None:
+    """The series with enough counts by `origin` to tell a surge; None if none has any after it.
+
+    The rest become missing. Otherwise a new source's first week would be one long alert.
+    """
+    known = np.count_nonzero(~np.isnan(panel.counts[:, : origin + 1]), axis=1, keepdims=True)
+    counts = np.where(known >= LENGTHS[panel.calendar.period].min_history, panel.counts, np.nan)
+    return None if np.isnan(counts[:, origin + 1 :]).all() else replace(panel, counts=counts)
 
 
 def _check_horizon(period: Period, horizon: int) -> None:

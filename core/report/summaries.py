@@ -20,7 +20,9 @@ def outlook_line(totals: pd.DataFrame, period: str) -> str:
     """The city's total over the shortest span of several periods, or else the next period."""
     city = totals[(totals["level"] == "city") & (totals["crime_type"] == ALL_TYPES)]
     spans = city[city["periods"] > 1]
-    row = (spans if len(spans) else city).sort_values(["periods", "horizon"]).iloc[0]
+    # The data may have a type of their own called ALL_TYPES. The true total is no smaller.
+    order = {"by": ["periods", "horizon", "mean"], "ascending": [True, True, False]}
+    row = (spans if len(spans) else city).sort_values(**order).iloc[0]
     length = f"{row['periods']} {period}s" if row["periods"] > 1 else period
     return (
         f"{row['model']} expects {row['mean']:,.0f} crimes in the {length} from "

@@ -6,6 +6,7 @@ import pickle
 import time
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -52,8 +53,9 @@ class Cache:
     def prune(self, unused_days: int) -> None:
         cutoff = time.time() - unused_days * 86_400
         for path in self._folder.iterdir():
-            if not path.suffix and path.stat().st_mtime < cutoff:
-                path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):  # another command may just have removed it
+                if path.stat().st_mtime < cutoff:
+                    path.unlink()
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -87,7 +89,7 @@ def _code_digest() -> bytes:
     """An upgrade must not be served results that older code computed."""
     root = Path(crimecast.__file__).parent
     digest = hashlib.sha256()
-    for stage in ("tensors", "models", "evaluation"):
-        for path in sorted((root / stage).rglob("*.py")):
+    for pattern in ("*.py", "tensors/**/*.py", "models/**/*.py", "evaluation/**/*.py"):
+        for path in sorted(root.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.digest()

@@ -34,6 +34,10 @@ class Span:
             latest = min(latest, self.calendar.shift(slot, -1))
         return self.calendar.shift(latest, -self.provisional_periods)
 
+    def is_latest(self, origin: date, today: date) -> bool:
+        """Whether no later period is both settled and over. A nightly export may hold today."""
+        return origin in (self.last_settled, self.origin(None, today))
+
     @property
     def provisional_periods(self) -> int:
         return int(self.calendar.number(self.last) - self.calendar.number(self.last_settled))

@@ -1,5 +1,7 @@
 """The commands as a user types them, in this process so that they share one Prefect server."""
 
+import os
+import socket
 import subprocess
 import sys
 from io import StringIO
@@ -93,6 +95,47 @@ def test_too_short_a_history_is_named_and_loads_nothing(crimecast, tmp_path):
     message = crimecast("run", tmp_path / "short.csv", "--project", tmp_path / "town")[0]
     assert "needs 14 days" in message
     assert ask(tmp_path / "town", "select count(*) from counts") == [(0,)]
+
+
+def test_a_refused_first_file_leaves_no_trace_in_the_next(crimecast, tmp_path):
+    town = tmp_path / "town"
+    incidents(days=4).to_csv(tmp_path / "short.csv", index=False)
+    assert "No source was added" in crimecast("run", tmp_path / "short.csv", "--project", town)[0]
+    assert not (town / "crimecast.toml").exists()
+
+
+def test_a_loaded_file_stays_when_a_later_step_fails(crimecast, project, tmp_path, monkeypatch):
+    monkeypatch.setattr("crimecast.flows.run.tune_for", lambda *_: {}["horizon"])
+    incidents(start="2024-03-01", days=20).to_csv(tmp_path / "march.csv", index=False)
+    message = crimecast("run", tmp_path / "march.csv", "--project", project)[0]
+    assert "Unexpected KeyError: 'horizon'" in message
+    assert "KeyError" in (project / ".crimecast" / "logs" / "prefect.log").read_text()
+    assert "march.csv" in (project / "crimecast.toml").read_text()
+
+
+def test_a_dead_server_is_named(crimecast, project, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/api")
+        assert "PREFECT_API_URL" in crimecast("ingest", "--project", project)[0]
+
+
+def test_output_survives_a_narrow_encoding_and_a_closed_pipe(project):
+    def start(*words):
+        return subprocess.Popen(
+            [sys.executable, "-m", "crimecast.cli", *words, "--project", project],
+            env=os.environ | {"PYTHONIOENCODING": "ascii"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+
+    settings = project / "crimecast.toml"
+    settings.write_text(settings.read_text().replace('"Town"', '"Łódź"'), encoding="utf-8")
+    assert start("status").communicate()[0].startswith(b"??d?")
+    with start("sql", "select chr(233) as name from range(1000000)") as query:
+        assert query.stdout.read(8) == "name\né\n".encode()
+        query.stdout.close()
+        assert query.stderr.read() == b""
 
 
 def test_quick_commands_do_not_import_prefect(project):

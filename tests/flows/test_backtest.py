@@ -90,7 +90,7 @@ def test_a_gap_is_neither_forecast_nor_read_as_zero(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"first_day": date(2024, 1, 3)}, "history is too short"),
+        ({"first_day": date(2024, 1, 20)}, "history is too short.*--from 2024-01-21"),
         ({"first_day": date(2024, 4, 5)}, "runs backwards"),
         ({"first_day": date(2025, 1, 1), "last_day": date(2025, 2, 1)}, "No settled period"),
         ({"horizons": [400]}, "1 to 92 days"),

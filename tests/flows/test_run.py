@@ -105,3 +105,18 @@ def test_a_surge_raises_an_alert_where_it_happened(tmp_path):
     raised = read(finished, "alerts").query("alert").sort_values("p_value")
     assert ("West", "Burglary") in zip(raised["area"], raised["crime_type"], strict=True)
     assert "East" not in set(raised["area"])
+
+
+def test_a_new_source_is_no_surge_and_totals_hold_only_what_is_forecast(tmp_path):
+    rows = incidents(days=60).drop(columns=["latitude", "longitude"])
+    arson = rows.query("date >= '2024-02-23' and district == 'West'").assign(offence="Arson")
+    arson.to_csv(tmp_path / "arson.csv", index=False)
+    finished = run(make_project(tmp_path, rows, f'[[sources]]\npath = "arson.csv"\n{COUNT_ONLY}'))
+    assert set(read(finished, "alerts")["crime_type"]) == {"Burglary", "Robbery", "Theft", "all"}
+
+    week = read(finished, "forecasts").query("model == 'ccc-count' and horizon <= 7")
+    assert set(week.query("crime_type == 'Arson'")["region"]) == {"West"}
+    city = read(finished, "totals").query("level == 'city' and periods == 7")
+    parts = read(finished, "explanations").query("periods == 7")
+    sums = [city.query("crime_type == 'all'")["mean"].item(), parts["crimes"].sum()]
+    assert sums == pytest.approx([week["mean"].sum()] * 2, rel=1e-4)
