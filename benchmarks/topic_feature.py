@@ -30,14 +30,20 @@ LONDON_FILES = ("201004_202309.csv.gz", "202211_202410.csv", "202407_202606.csv"
 SEEDS = (1, 2, 3)
 
 
-def load(folder: Path) -> tuple[Panel, Panel]:
-    """The project's panel, without and with the topic features."""
+def ingested(folder: Path) -> Project:
     project = Project.at(folder)
     ingest_texts(project)
     count_new_texts(project)
     with open_warehouse(project) as connection:
         load_files(connection, project)
         rebuild_counts(connection, project)
+    return project
+
+
+def load(folder: Path) -> tuple[Panel, Panel]:
+    """The project's panel, without and with the topic features."""
+    project = ingested(folder)
+    with open_warehouse(project) as connection:
         panel = read_panel(connection, project.config.model_copy(update={"features": ()}))
         corpus = read_corpus(connection, project.config.topics)
     return panel, replace(panel, features=topic_features(panel, corpus, project.config.topics))

@@ -63,9 +63,11 @@ def refresh_topics(run: Run, as_of: date | None = None) -> None:
     `as_of` is the day that the user or the schedule gave. Without one, all the news is used.
     """
     with open_warehouse(run.project) as connection:
-        needs_fit = has_articles(connection) and last_fit(connection) is None
+        has_text, stored = has_articles(connection), last_fit(connection)
+    if has_text and stored and not stored.vocabulary:
+        run.note("The last topic fit used no text. Run `crimecast topics` to fit the articles.")
     try:
-        if needs_fit:
+        if has_text and stored is None:
             fit_topics(run, _quick(run.project.config.topics), as_of, is_quick=True)
             run.note(
                 "There was text but no topic fit, so this run made one at quick settings. "

@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+from crimecast.errors import CrimecastError
 from crimecast.evaluation.honesty import Honesty, check_honesty
 from crimecast.evaluation.nowcast_check import (
     NowcastCheck,
@@ -133,15 +134,17 @@ def _nowcasts(run: Run, stored: StoredFit, as_of: date | None) -> pd.DataFrame:
     with open_warehouse(run.project) as connection:
         counts_end, text_end = known_until(read_span(connection), as_of)
         later = read_corpus(connection, run.project.config.topics, start, min(end, text_end))
-    path = fit_path(run.project, stored.run_id)
     if counts_end < start:
         run.note("The topics were fitted on counts later than this run's, so there is no nowcast.")
-    elif not path.is_file():
-        run.note("The last topic fit's draws are gone. Run `crimecast topics` for a nowcast.")
     elif counts_end >= end:
         run.note("The topics end over a year before the counts, so there is no nowcast.")
     else:
-        return nowcast_table(topics.load_fit(path), stored, later, counts_end)
+        try:
+            fit = topics.load_fit(fit_path(run.project, stored.run_id))
+        except CrimecastError as error:  # the warehouse still has the topics to show
+            run.note(f"There is no nowcast. {error}")
+        else:
+            return nowcast_table(fit, stored, later, counts_end)
     return pd.DataFrame()
 
 

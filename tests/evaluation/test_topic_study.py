@@ -30,7 +30,9 @@ def verdicts(scores, regions=PAPER_HIGHEST + PAPER_LOWEST, unusual=0):
     tables = {
         "size_gains": size_gains(scores, "joint"),
         "model_gains": model_gains(scores, "joint", size),
-        "topics": pd.DataFrame({"smoothness": 5.0, "dynamics": dynamics}),
+        "topics": pd.DataFrame(
+            {"smoothness_low": 4, "smoothness": 5, "smoothness_high": 6, "dynamics": dynamics}
+        ),
         "region_ranks": pd.DataFrame({"region": regions}),
     }
     return claims(tables)["verdict"].tolist()
@@ -53,14 +55,15 @@ def test_results_like_the_papers_bear_out_its_claims():
     sizes = {("joint", 100): -6, ("joint", 300): -5, ("joint", 400): -4.999}
     rivals = {("counts-only", 300): -5, ("two-step", 300): -9, ("joint without routes", 300): -6}
     found = verdicts(scores_of(sizes | rivals), unusual=60)
-    assert found[:5] + found[6:7] + found[8:] == ["holds"] * 8
+    assert found[:5] + found[6:7] + found[8:10] == ["holds"] * 8
 
 
 def test_opposite_results_refute_them():
     sizes = {("joint", 100): -6, ("joint", 300): -6, ("joint", 400): -5}
     rivals = {("counts-only", 400): -4, ("two-step", 400): -5, ("joint without routes", 400): -4}
-    found = verdicts(scores_of(sizes | rivals), PAPER_LOWEST + PAPER_HIGHEST, unusual=20)
-    assert found[:1] + found[2:5] + found[6:7] + found[8:] == ["does not hold"] * 7
+    scores = scores_of(sizes | rivals | {("drift", None): -4})
+    found = verdicts(scores, PAPER_LOWEST + PAPER_HIGHEST, unusual=20)
+    assert found[:1] + found[2:5] + found[6:7] + found[8:] == ["does not hold"] * 8
 
 
 def test_the_fewest_topics_are_kept_when_more_add_nothing():

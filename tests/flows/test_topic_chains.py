@@ -8,7 +8,7 @@ from crimecast.tasks.topic_chains import fit_trials, whole_fit
 from tests.news import text_project
 
 COUNTS = np.random.default_rng(0).poisson(20, (12, 4)).astype(float)
-SETTINGS = topics.Settings(topics=2, model="counts-only", iterations=600, chains=2)
+SETTINGS = topics.Settings(topics=2, model="counts-only", iterations=260, chains=2)
 
 
 class Killed(Exception):

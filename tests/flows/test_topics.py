@@ -14,6 +14,8 @@ from crimecast.sources.simulated.city import write_city
 from crimecast.sources.simulated.news import THEMES
 from crimecast.sources.simulated.plan import CitySize
 from crimecast.tasks.tensors import build_panel
+from crimecast.tensors.topic_choices import read_topic_inputs
+from crimecast.warehouse.connection import open_warehouse
 from tests.news import write_articles
 
 SIZE = CitySize(side_km=8, districts=4, days=210, incidents_per_day=20, later_news_days=14)
@@ -81,8 +83,11 @@ def test_without_text_or_masks_every_size_of_counts_only_is_fitted(tmp_path, pre
     assert table(run, "topic_convergence")["topics"].tolist() == [3, 2]
     assert table(run, "topic_scores")["waic"].notna().tolist() == [True, True]
     assert table(run, "topic_words").empty
-    with pytest.raises(CrimecastError, match="joint model needs articles"):
-        topics(str(tmp_path), models=["joint"])
+    with (
+        open_warehouse(run.project) as connection,
+        pytest.raises(CrimecastError, match="joint model needs articles"),
+    ):
+        read_topic_inputs(connection, run.project.config, Topics(models="joint"))
 
 
 def test_a_bad_choice_is_refused_by_its_option():

@@ -38,6 +38,7 @@ def claims(tables: Tables) -> pd.DataFrame:
         "The news predicts the counts": _honesty(tables),
         f"The highest weights are in {', '.join(PAPER_HIGHEST)}": _leading(ranks, PAPER_HIGHEST),
         f"The lowest weights are in {', '.join(PAPER_LOWEST)}": _leading(ranks[::-1], PAPER_LOWEST),
+        "Not in the paper: the MAE is below the drift predictor's": _beats(gains, "drift", "mae"),
     }
     rows = [(claim, *finding) for claim, finding in findings.items()]
     return pd.DataFrame(rows, columns=["claim", "verdict", "finding"])
@@ -99,12 +100,16 @@ def _verdict(gains: pd.DataFrame, holds: bool) -> Finding:
 
 def _dynamics(topics: pd.DataFrame) -> Finding:
     """One 95% interval in twenty would miss a shared τ by chance."""
+    topics = topics[topics["dynamics"] != "minor"]
+    if len(topics) < 2 or (topics["smoothness_low"] == topics["smoothness_high"]).any():
+        return UNTESTED, "It needs two main topics, and enough sweeps to give each τ an interval."
     unusual = int((topics["dynamics"] != "typical").sum())
     chance = stats.binom.sf(unusual - 1, len(topics), 0.05)
     smoothness = topics["smoothness"]
     return HOLDS if chance < 0.05 else FAILS, (
-        f"τ runs from {smoothness.min():.3g} to {smoothness.max():.3g}. For {unusual} of "
-        f"{len(topics)} topics its 95% interval leaves out their median, {smoothness.median():.3g}."
+        f"Among the {len(topics)} main topics τ runs from {number(smoothness.min(), 1)} to "
+        f"{number(smoothness.max(), 1)}. For {unusual} of them its 95% interval leaves out their "
+        f"median, {number(smoothness.median(), 1)}."
     )
 
 

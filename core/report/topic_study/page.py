@@ -5,13 +5,20 @@ from typing import Any
 import pandas as pd
 
 from crimecast.report.page.figures import Figure
+from crimecast.report.page.formats import percent
 from crimecast.report.topic_study.claims import MEASURE_NAMES, gain_text
-from crimecast.report.topic_study.tables import TOPICS_SHOWN, Tables
+from crimecast.report.topic_study.tables import MAIN_SHARE, TOPICS_SHOWN, Tables
 
 _WORDS_SHOWN = 12
 _REGIONS_AT_EACH_END = 8
 _SMOOTHNESS_SHOWN = 30
-_DATE = {"field": "date", "type": "temporal", "title": None, "scale": {"type": "utc"}}
+_DATE = {
+    "field": "date",
+    "type": "temporal",
+    "title": None,
+    "scale": {"type": "utc"},
+    "axis": {"format": "%b %Y", "tickCount": 5},
+}
 _GAINS = "A gain above zero is better, on the same masks, and has a 95% interval."
 
 
@@ -42,7 +49,8 @@ def figures(tables: Tables, model: str) -> list[Figure]:
             "The models compared",
             "Means over the masks. Lower is better for MAE, and higher for the rest. WAIC is not "
             "to be trusted where many cells pass its variance limit. The last two rows are simple "
-            "predictors that the paper does not try.",
+            "predictors that the paper does not try. They have no uncertainty in their means, "
+            "which costs them log likelihood, so judge them by MAE.",
             table=_scores(means[at_size]),
         ),
         Figure(f"{model} against the others", _GAINS, table=_gains(tables["model_gains"])),
@@ -112,20 +120,24 @@ def _predictions(rows: pd.DataFrame) -> list[Figure]:
 
 def _topics(tables: Tables) -> Figure:
     shown = tables["topics"].head(TOPICS_SHOWN).set_index("topic_id")
-    table = pd.DataFrame({"topic": shown.index, "% of crime": 100 * shown["crime_share"]})
+    table = pd.DataFrame({"topic": shown.index, "of crime": shown["crime_share"].map(_share)})
     title = "The topics with the largest shares of crime"
     if "topic_words" not in tables:
         caption = "With no text, a topic is named by the regions where it is concentrated."
         return Figure(title, caption, table=table.assign(regions=shown["label"]))
     words = tables["topic_words"].query("rank <= @_WORDS_SHOWN")
     headlines = tables["topic_headlines"].groupby("topic_id")["title"].first()
-    table["% of words"] = 100 * shown["word_share"]
+    table["of words"] = shown["word_share"].map(_share)
     table["chains' agreement"] = shown["chain_agreement"]
     table["top words"] = words.groupby("topic_id")["word"].agg(" ".join)
     table["example"] = headlines.reindex(table.index).fillna("")
     common = " ".join(words.loc[words["topic_id"].isna(), "word"])
     caption = f"{tables['topic_honesty']['sentence'].item()} Common to all articles: {common}."
     return Figure(title, caption, table=table)
+
+
+def _share(share: float) -> str:
+    return percent(share, 1)
 
 
 def _named(topics: pd.DataFrame) -> pd.DataFrame:
@@ -141,7 +153,9 @@ def _timelines(tables: Tables) -> Figure:
         {"mark": {"type": "line", "strokeWidth": 1.5}, "encoding": {"y": share}},
     ]
     chart = {
-        "facet": _name("name", header={"labelLimit": 280, "labelFontSize": 12}),
+        "facet": _name(
+            "name", sort={"field": "topic_id"}, header={"labelLimit": 280, "labelFontSize": 12}
+        ),
         "columns": 3,
         "resolve": {"scale": {"y": "independent"}},
         "spec": {"width": 250, "height": 80, "encoding": {"x": _DATE}, "layer": layers},
@@ -161,20 +175,21 @@ def _regions(ranks: pd.DataFrame) -> Figure:
         "95% interval": ends["rank_low"].astype("str") + " to " + ends["rank_high"].astype("str"),
         "rank in the topics above": ends["leading_topics_rank"],
         "crimes": ends["total"].astype(float),
-        "rank by crimes": ends["total_rank"],
+        "rank by crimes a period": ends["total_rank"],
     }
     caption = (
-        "A weight is the crimes that a period would have, were that the only topic. So the ranking "
-        f"largely repeats that by raw totals: their rank correlation is {agreement:.3f}."
+        "A weight is the crimes that a period would have, were that the only topic, so it rises "
+        f"with a region's raw total. The two rankings have a correlation of {agreement:.3f}."
     )
     return Figure("The highest and lowest weights", caption, table=pd.DataFrame(table))
 
 
 def _smoothness(topics: pd.DataFrame) -> Figure:
-    shown = _named(topics.head(_SMOOTHNESS_SHOWN)).sort_values("smoothness")
-    tau = _amount("smoothness", "τ", type="log")
+    shown = _named(topics[topics["dynamics"] != "minor"].head(_SMOOTHNESS_SHOWN))
+    tau = _amount("smoothness", "τ", type="log", nice=False, padding=12)
     interval = {"x": tau | {"field": "smoothness_low"}, "x2": {"field": "smoothness_high"}}
     chart = {
+        "height": 20 * len(shown),
         "encoding": {"y": _name("name", axis={"labelLimit": 300}), "color": _name("dynamics")},
         "layer": [
             {"mark": "rule", "encoding": interval},
@@ -182,7 +197,8 @@ def _smoothness(topics: pd.DataFrame) -> Figure:
         ],
     }
     caption = (
-        f"The median and 95% interval for the {len(shown)} largest topics; topics.csv has all. "
+        f"The median and 95% interval for {len(shown)} of the main topics, which hold "
+        f"{MAIN_SHARE:.0%} of the words, or with no text of the crime. topics.csv has every topic. "
         "A small τ is bursty, and a large one smooth. Short chains make the intervals too narrow."
     )
-    return Figure("Smoothness τ by topic", caption, chart, shown)
+    return Figure("Smoothness τ by topic", caption, chart, shown.sort_values("smoothness"))

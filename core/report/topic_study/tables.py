@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from crimecast.evaluation import topic_study
 from crimecast.evaluation.honesty import Honesty
+from crimecast.evaluation.measures import average
 from crimecast.evaluation.topic_scores import heldout_mask
 from crimecast.evaluation.topic_trials import Comparison
 from crimecast.models.topics import TopicFit
@@ -18,6 +19,7 @@ from crimecast.tensors.topic_inputs import TopicInputs
 Tables = dict[str, pd.DataFrame]
 
 TOPICS_SHOWN = 12
+MAIN_SHARE = 0.8
 _FROM_THE_FIT = ("topics", "topic_timelines", "topic_words", "topic_headlines", "topic_honesty")
 
 
@@ -49,19 +51,30 @@ def study_tables(
 
 
 def _with_smoothness(topics: pd.DataFrame, fit: TopicFit) -> pd.DataFrame:
-    typical = np.median(fit.smoothness)
-    differs = [fit.smoothness_high < typical, fit.smoothness_low > typical]
+    """Spare topics are smooth for want of data, so only the main ones are compared.
+
+    Those are the largest that hold `MAIN_SHARE` of the words, or with no text of the crime.
+    """
+    shares = topics["word_share"].fillna(topics["crime_share"]).sort_values(ascending=False)
+    is_main = (shares.cumsum() - shares < MAIN_SHARE).sort_index().to_numpy()
+    typical = np.median(fit.smoothness[is_main])
+    kinds = {
+        "minor": ~is_main,
+        "burstier": fit.smoothness_high < typical,
+        "smoother": fit.smoothness_low > typical,
+    }
     return topics.assign(
         smoothness_low=fit.smoothness_low,
         smoothness_high=fit.smoothness_high,
-        dynamics=np.select(differs, ["burstier", "smoother"], "typical"),
+        dynamics=np.select(list(kinds.values()), list(kinds), "typical"),
     )
 
 
 def _three_regions(comparison: Comparison, crimes: AreaCounts, fit: TopicFit) -> pd.DataFrame:
     """Each model on the first mask, in the busiest, the middle and the quietest region."""
-    by_total = np.argsort(-np.nansum(crimes.counts, axis=0), kind="stable")
-    chosen = pd.unique(by_total[[0, len(by_total) // 2, -1]])
+    levels = pd.Series(average(crimes.counts, axis=0)).dropna()
+    by_level = levels.sort_values(ascending=False, kind="stable").index
+    chosen = by_level[[0, len(by_level) // 2, -1]].unique().to_numpy()
     hidden = heldout_mask(crimes.counts, 0, fit.settings.seed)
     frames = [
         long_table(
@@ -77,22 +90,28 @@ def _three_regions(comparison: Comparison, crimes: AreaCounts, fit: TopicFit) ->
 
 
 def _region_ranks(fit: TopicFit, crimes: AreaCounts) -> pd.DataFrame:
-    """Rank 1 is the highest. A mean over all topics needs no matching of them between chains."""
+    """Rank 1 is the highest. A mean over all topics needs no matching of them between chains.
+
+    Totals are ranked by their mean over the periods counted, so that a gap does not lower one.
+    """
+    counted = np.flatnonzero(np.isfinite(crimes.counts).any(axis=0))
+    counts = crimes.counts[:, counted]
     draws = np.concatenate([end.weights.mean(axis=1, dtype=float) for end in fit.chain_ends])
+    draws = draws[:, counted]
     rank_low, rank_high = np.quantile(
         rankdata(-draws, "min", axis=1), [0.025, 0.975], axis=0, method="nearest"
     )
-    weight, totals = draws.mean(axis=0), np.nansum(crimes.counts, axis=0).astype(np.int64)
-    leading_weight = fit.region_weights[:TOPICS_SHOWN].mean(axis=0)
+    weight = draws.mean(axis=0)
+    leading_weight = fit.region_weights[:TOPICS_SHOWN, counted].mean(axis=0)
     ranks = {
-        "region": crimes.areas,
+        "region": [crimes.areas[area] for area in counted],
         "weight": weight,
         "weight_rank": rankdata(-weight, "ordinal"),
         "rank_low": rank_low,
         "rank_high": rank_high,
         "leading_topics_weight": leading_weight,
         "leading_topics_rank": rankdata(-leading_weight, "ordinal"),
-        "total": totals,
-        "total_rank": rankdata(-totals, "ordinal"),
+        "total": np.nansum(counts, axis=0).astype(np.int64),
+        "total_rank": rankdata(-average(counts, axis=0), "ordinal"),
     }
     return pd.DataFrame(ranks).sort_values("weight_rank", ignore_index=True)
