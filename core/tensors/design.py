@@ -65,11 +65,13 @@ class History:
         self.year = panel.calendar.periods_per_year
         self.first = max(origin - window - longest - self.year + 2, 0)
         # Periods come first here, so that the running sums add whole rows.
-        known = panel.counts[:, self.first : origin + 1].transpose(1, 0, 2)
-        self.counts = np.take(known, types, axis=2).astype(np.float64, copy=False)
+        wanted = slice(None) if len(types) == len(panel.crime_types) else types
+        known = panel.counts[:, self.first : origin + 1, wanted].transpose(1, 0, 2)
+        self.counts = np.ascontiguousarray(known, dtype=np.float64)
         observed = ~np.isnan(self.counts)
-        self._sums = _running(np.where(observed, self.counts, 0.0))
-        self._seen = _running(observed[:, :1, :1] if observed.all() else observed)
+        is_whole = observed.all()
+        self._sums = _running(self.counts if is_whole else np.where(observed, self.counts, 0.0))
+        self._seen = _running(observed[:, :1, :1] if is_whole else observed)
         self.long_run = self._long_run(np.array([origin]))[0]  # (region, crime_type)
         self.count_scales = _root_mean_square(self.counts[-self.year :])
         self._lengths = {"last period": 1, "recent mean": RECENT_PERIODS[panel.calendar.period]}
@@ -190,13 +192,16 @@ def calendar_terms(panel: Panel, periods: Ints) -> dict[str, Floats]:
 
 def _running(values: np.ndarray) -> Floats:
     sums = np.zeros((len(values) + 1, *values.shape[1:]))
-    np.cumsum(values, axis=0, out=sums[1:])
+    for period, row in enumerate(values):  # np.cumsum walks down each column, several times slower
+        np.add(sums[period], row, out=sums[period + 1])
     return sums
 
 
 def _root_mean_square(values: Floats) -> Floats:
     """For each entry of the last axis, ignoring NaN; 1 where there is nothing to measure."""
-    known = ~np.isnan(values)
-    values = np.where(known, values, 0.0)
-    squares = np.einsum("prk,prk->k", values, values)
-    return np.where(squares > 0, np.sqrt(squares / known.sum(axis=0).sum(axis=0).clip(1)), 1.0)
+    missing = np.isnan(values)
+    if missing.any():
+        values = np.where(missing, 0.0, values)
+    squares = np.einsum("prk,prk->rk", values, values).sum(axis=0)
+    known = values[..., 0].size - missing.sum(axis=0, dtype=np.int32).sum(axis=0)
+    return np.where(squares > 0, np.sqrt(squares / known.clip(1)), 1.0)

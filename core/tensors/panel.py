@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from crimecast.arrays import Floats, Ints, ReadOnlyArrays
 from crimecast.periods import Calendar, Dates
@@ -21,7 +22,7 @@ class Regions(ReadOnlyArrays):
         """(region, region), between centres."""
         if self.centres_km is None:
             return None
-        return np.linalg.norm(self.centres_km[:, None] - self.centres_km[None], axis=-1)
+        return cdist(self.centres_km, self.centres_km)
 
 
 @dataclass(frozen=True)

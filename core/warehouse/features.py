@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -74,8 +74,11 @@ def ingest_features(
     }
     with open_warehouse(project) as connection:
         settle_features(connection, project)
+        [(counted_until,)] = connection.execute(query("features/last_day")).fetchall()
+        # Forecasts start where the counts end, so no feature is needed past that.
+        needed = replace(context, until=min(context.until, counted_until or context.until))
         return left_off + [
-            _account(label, source, stored_parts(connection, [label]), errors[label], context)
+            _account(label, source, stored_parts(connection, [label]), errors[label], needed)
             for label, source in sources.items()
         ]
 

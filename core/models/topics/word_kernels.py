@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from crimecast.arrays import Floats, Ints, kernel
 
 uint64: Any = types.uint64
+int64: Any = types.int64
 TOPIC_BITS = np.uint64(10)
 TOPIC_MASK = np.uint64(1023)
 ONE_TOKEN = np.uint32(1024)
@@ -48,13 +49,13 @@ def _uniform(state: Any) -> tuple[Any, float]:
     state += uint64(0x9E3779B97F4A7C15)
     bits = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
-    return state, np.int64((bits ^ (bits >> uint64(31))) >> uint64(11)) * 2.0**-53
+    return state, int64((bits ^ (bits >> uint64(31))) >> uint64(11)) * 2.0**-53
 
 
 @kernel(inline="always", **FAST)
 def _mass(entries: Ints, position: int, pull: Floats) -> float:
     entry = uint64(entries[uint64(position)])
-    return np.int64(entry >> TOPIC_BITS) * pull[entry & TOPIC_MASK]
+    return int64(entry >> TOPIC_BITS) * pull[entry & TOPIC_MASK]
 
 
 @kernel(**FAST)
@@ -72,7 +73,7 @@ def index_words(
     slot_of = np.zeros(topics + 2, np.uint16)
     entries[:] = 0
     for word in range(len(word_table)):
-        start, length = np.int64(word_table[word, LIST_START]), 0
+        start, length = int64(word_table[word, LIST_START]), 0
         for position in range(word_tokens[word], word_tokens[word + 1]):
             label = labels[tokens_by_word[position]]
             if tally[label] == 0 and label < topics:
@@ -80,7 +81,7 @@ def index_words(
                 length += 1
             tally[label] += 1
         for filled in range(length):
-            topic = np.int64(entries[start + filled])
+            topic = int64(entries[start + filled])
             entry, place = tally[topic] * ONE_TOKEN + topic, start + filled
             tally[topic] = 0
             while place > start and entries[place - 1] < entry:
@@ -152,8 +153,8 @@ def sweep_words(
             _prefetch(entries, coming)
             _prefetch(entries, coming + uint64(16))
             word, run_length = run_words[uint64(run)], run_lengths[uint64(run)]
-            start = np.int64(word_table[word, LIST_START])
-            end = start + np.int64(word_table[word, LIST_LENGTH])
+            start = int64(word_table[word, LIST_START])
+            end = start + int64(word_table[word, LIST_LENGTH])
             listed, position = 0.0, start
             while position < end:
                 listed += (_mass(entries, position, pull) + _mass(entries, position + 1, pull)) + (
@@ -169,7 +170,7 @@ def sweep_words(
                 old, old_place = uint64(labels[token]), uint64(start) + uint64(slots[token])
                 token += uint64(1)
                 was_topic, was_own, was_common = old < own, old == own, old == common
-                old_count = np.int64(uint64(entries[old_place]) >> TOPIC_BITS)
+                old_count = int64(uint64(entries[old_place]) >> TOPIC_BITS)
                 old_pull = pull[old]
                 lighter_pull = (was_topic * (in_article[old] - 1 + prior[old])) / (
                     label_totals[old] - 1 + all_smoothing
@@ -187,7 +188,7 @@ def sweep_words(
                 common_mass = (
                     extra_routes
                     * (common_tokens + concentration)
-                    * (np.int64(word_table[word, COMMON_COUNT]) - was_common + smoothing)
+                    * (int64(word_table[word, COMMON_COUNT]) - was_common + smoothing)
                     / (label_totals[common] - was_common + all_smoothing)
                 )
                 stay_mass = (
@@ -243,7 +244,7 @@ def sweep_words(
                         if topic < topics:
                             new = uint64(topic)
                             # Its slot if it has one; else the token's own if freed, or a hole.
-                            place = np.int64(old_place) if was_topic and old_count == 1 else end
+                            place = int64(old_place) if was_topic and old_count == 1 else end
                             for position in range(start, end):
                                 entry = uint64(entries[uint64(position)])
                                 if entry < ONE_TOKEN:
@@ -265,8 +266,8 @@ def sweep_words(
                 pull[old] = lighter_pull
                 pull_total += lighter_pull - old_pull
                 listed = listed_elsewhere + (old_count - 1) * lighter_pull
-                own_repeats += np.int64(new == own) - np.int64(was_own)
-                word_table[word, COMMON_COUNT] += np.int64(new == common) - np.int64(was_common)
+                own_repeats += int64(new == own) - int64(was_own)
+                word_table[word, COMMON_COUNT] += int64(new == common) - int64(was_common)
                 in_article[new] += 1
                 label_totals[new] += 1
                 labels[token - uint64(1)] = new
@@ -278,7 +279,7 @@ def sweep_words(
                     heavier_pull = (in_article[new] + prior[new]) / (
                         label_totals[new] + all_smoothing
                     )
-                    listed += heavier_pull + np.int64(new_count) * (heavier_pull - pull[new])
+                    listed += heavier_pull + int64(new_count) * (heavier_pull - pull[new])
                     pull_total += heavier_pull - pull[new]
                     pull[new] = heavier_pull
 
