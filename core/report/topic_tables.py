@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from crimecast.arrays import Floats, Ints
+from crimecast.arrays import Floats, Ints, Mask
 from crimecast.evaluation.honesty import Honesty
 from crimecast.models import topics
 from crimecast.tensors.corpus import Corpus
@@ -108,7 +108,7 @@ def fit_tables(
     return tables
 
 
-def long_table(axes: dict[str, object], **values: Floats) -> pd.DataFrame:
+def long_table(axes: dict[str, object], **values: Floats | Mask) -> pd.DataFrame:
     """One row per cell of arrays that share those axes."""
     index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
     return pd.DataFrame(
