@@ -108,7 +108,7 @@ def fit_tables(
     return tables
 
 
-def long_table(axes: dict[str, object], **values: Floats | Mask) -> pd.DataFrame:
+def long_table(axes: dict[str, object], **values: Floats | Ints | Mask) -> pd.DataFrame:
     """One row per cell of arrays that share those axes."""
     index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
     return pd.DataFrame(
