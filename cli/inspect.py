@@ -46,10 +46,10 @@ def print_status(folder: Path) -> None:
 
 
 def print_query(folder: Path, text: str) -> None:
-    if not text.strip():
-        raise CrimecastError('The query is empty. Try `crimecast sql "show tables"`.')
     with open_snapshot(Project.at(folder), enable_external_access=False) as connection:
         try:
+            if not connection.extract_statements(text):
+                raise CrimecastError('The query is empty. Try `crimecast sql "show tables"`.')
             if sys.stdout.isatty():
                 if (table := connection.sql(text)) is not None:
                     table.show(max_rows=100)

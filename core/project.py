@@ -15,7 +15,10 @@ class Project:
 
     @classmethod
     def at(cls, folder: str | Path) -> "Project":
-        return cls(Path(folder).expanduser().resolve())
+        whole = Path(folder).expanduser().resolve()
+        if any("?" in part for part in whole.parts[1:]):  # the databases read it as a URL's query
+            raise CrimecastError(f"A project's path cannot hold a '?'. Rename or move {whole}.")
+        return cls(whole)
 
     @cached_property
     def config(self) -> Config:

@@ -11,6 +11,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.runtime import deployment, flow_run
 from threadpoolctl import threadpool_limits
 
+from crimecast.config.operations import Event
 from crimecast.errors import explain
 from crimecast.flows.dead_runs import bury_dead_runs
 from crimecast.project import Project
@@ -40,7 +41,7 @@ def recorded_run(project: str, command: str) -> Iterator[Run]:
                 yield run
             finish(run)
         except Exception as error:
-            event = "stale" if isinstance(error, StaleFeedError) else "failure"
+            event: Event = "stale" if isinstance(error, StaleFeedError) else "failure"
             message = scrub(f"`{command}` failed: {explain(error)}")
             log.error(message)
             for problem in notify(home, event, message):

@@ -17,6 +17,7 @@ from crimecast.flows.ingest import ingest_sources
 from crimecast.flows.issuing import Tuning, issue, tune_for
 from crimecast.flows.lifecycle import recorded_run, slot_day
 from crimecast.flows.topics import refresh_topics
+from crimecast.report.summaries import lapse_notes
 from crimecast.tasks import results
 from crimecast.tasks.ingest import check_feeds
 from crimecast.tasks.jobs import Job, fan_out
@@ -68,6 +69,7 @@ def run(project: str, as_of: date | None = None) -> Run:
         panel, published = made.forecasts.panel, made.forecasts.choices[0]
         describe_forecast(this, panel, published, made.published, tuning.horizons)
         known = panel.until(panel.index(origin))
+        this.note(*lapse_notes(known))
         if not _test_for_surges(this, known, tuning):
             this.note("There is too little history to test the latest counts for surges.")
         score_models(this, span, known, tuning)

@@ -18,6 +18,7 @@ from crimecast.warehouse.connection import open_warehouse
 from crimecast.warehouse.results import (
     ForecastSet,
     Kind,
+    Role,
     append,
     forecasts_of_run,
     store_forecasts,
@@ -47,14 +48,14 @@ def store(run: Run, span: Span, kind: Kind, forecasts: Forecasts) -> None:
             own = [each for each in forecasts.predictions if each.model == name]
             axes = (panel.start, panel.regions.names, panel.crime_types)
             last_origin = max(each.targets[-1] - each.horizon for each in own)
-            unpublished = "baseline" if name in BASELINES else "alternative"
+            unpublished: Role = "baseline" if name in BASELINES else "alternative"
             description = ForecastSet(
                 set_id=fingerprint(kind, span.scheme, axes, own),
                 model=name,
                 role="published" if name == names[0] else unpublished,
                 kind=kind,
                 scheme=span.scheme,
-                data_cutoff=panel.dates(last_origin).item(),
+                data_cutoff=panel.calendar.shift(panel.start, int(last_origin)),
                 settings={
                     horizon: choice.parameters
                     for choice in forecasts.choices
@@ -83,7 +84,7 @@ def score_track_record(
     run: Run, span: Span, kind: Kind, panel: Panel, horizons: list[int]
 ) -> Scores | None:
     """Score earlier runs' forecasts against the counts that have since arrived, if any have."""
-    end = panel.dates(panel.periods).item()
+    end = panel.calendar.shift(panel.start, panel.periods)
     start = panel.calendar.shift(end, -panel.calendar.periods_per_year)
     wanted = {"kind": kind, "scheme": span.scheme, "start_date": start, "end_date": end}
     axes = {"regions": list(panel.regions.names), "crime_types": list(panel.crime_types)}

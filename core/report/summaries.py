@@ -1,10 +1,13 @@
 """The few lines that a command prints."""
 
+import numpy as np
 import pandas as pd
 
 from crimecast.evaluation.totals import ALL_TYPES
+from crimecast.tensors.panel import Panel
 
 _SHOWN_ALERTS = 3
+_SHOWN_TYPES = 3
 
 
 def score_lines(overall: pd.DataFrame) -> list[str]:
@@ -28,6 +31,23 @@ def outlook_line(totals: pd.DataFrame, period: str) -> str:
         f"{row['model']} expects {row['mean']:,.0f} crimes in the {length} from "
         f"{row['date']:%Y-%m-%d} (80% interval {row['q10']:,.0f} to {row['q90']:,.0f})."
     )
+
+
+def lapse_notes(known: Panel) -> list[str]:
+    """Name the types whose counts stop before the panel's last period, which is the origin."""
+    covered = np.count_nonzero(~np.isnan(known.counts), axis=0)
+    lapsed = [
+        f"{name} ({known.dates(int(np.flatnonzero(periods)[-1]))})"
+        for name, periods in zip(known.crime_types, covered.T, strict=True)
+        if periods.any() and not periods[-1]
+    ]
+    if not lapsed:
+        return []
+    more = f" and {len(lapsed) - _SHOWN_TYPES} more" if len(lapsed) > _SHOWN_TYPES else ""
+    return [
+        "These are forecast from counts that stop before the origin: "
+        f"{', '.join(lapsed[:_SHOWN_TYPES])}{more}."
+    ]
 
 
 def alert_lines(alerts: pd.DataFrame) -> list[str]:

@@ -13,13 +13,14 @@ from crimecast.sources.database import Connection
 from crimecast.sql import query
 
 Kind = Literal["issued", "backfill", "backtest"]
+Role = Literal["published", "alternative", "baseline"]
 
 
 @dataclass(frozen=True)
 class ForecastSet:
     set_id: str  # a fingerprint of the forecasts, so that a rerun stores none twice
     model: str
-    role: Literal["published", "alternative", "baseline"]
+    role: Role
     kind: Kind
     scheme: str
     data_cutoff: date

@@ -68,6 +68,7 @@ def test_sql_reads_but_cannot_write(crimecast, project, tmp_path):
     for change in ("delete from counts", f"copy counts to '{tmp_path / 'stolen.csv'}'"):
         assert "read-only" in crimecast("sql", change, "--project", project)[0]
     assert not (tmp_path / "stolen.csv").exists()
+    assert "empty" in crimecast("sql", " -- a comment", "--project", project)[0]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +112,11 @@ def test_a_loaded_file_stays_when_a_later_step_fails(crimecast, project, tmp_pat
     assert "Unexpected KeyError: 'horizon'" in message
     assert "KeyError" in (project / ".crimecast" / "logs" / "prefect.log").read_text()
     assert "march.csv" in (project / "crimecast.toml").read_text()
+
+
+def test_a_path_that_the_databases_would_misread_is_refused(crimecast, tmp_path):
+    assert "cannot hold a '?'" in crimecast("demo", "--project", tmp_path / "why?" / "town")[0]
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_dead_server_is_named(crimecast, project, monkeypatch):
