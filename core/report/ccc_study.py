@@ -17,7 +17,8 @@ Tables = Mapping[str, pd.DataFrame]
 Chart = dict[str, Any]
 
 _MAP_PIXELS = 220
-_LISTED_REGIONS = 30  # when they have no coordinates
+_LISTED_REGIONS = 20  # when they have no coordinates
+_WORST_DRAWN = -0.2  # a gain below this would squeeze the others into one point
 _TYPE = {"field": "crime_type", "title": None}
 _HORIZON = {"field": "horizon", "type": "nominal", "title": "Horizon"}
 _BLUES = {"scheme": "blues"}
@@ -125,9 +126,9 @@ def _forecasts(tables: Tables) -> Iterator[Figure]:
     yield Figure(
         "The comparison",
         f"How much lower each model's RMSE (equation 27) is than that of {REFERENCE} (figure 7). "
-        "differences.csv has every pair of models.",
+        "Those far behind are only in the table. differences.csv has every pair of models.",
         _intervals("model", f"Gain over {REFERENCE}"),
-        scores,
+        scores[scores["gain"] > _WORST_DRAWN],
         _score_table(scores),
     )
     for name, rows in ablations.groupby("model", sort=False):
@@ -192,7 +193,7 @@ def _heatmap(rows: Chart, colour: Chart) -> Chart:
     shade = colour | {"scale": _BLUES | {"domain": [0, 1]}}
     types = _TYPE | {"axis": {"labelAngle": -20}}
     encoding = {"x": types, "y": rows, "color": shade, "tooltip": colour | {"format": ".3f"}}
-    return {"mark": "rect", "height": {"step": 28}, "encoding": encoding}
+    return {"mark": "rect", "height": 300, "encoding": encoding}
 
 
 def _intervals(label: str, title: str) -> Chart:
@@ -203,7 +204,7 @@ def _intervals(label: str, title: str) -> Chart:
 
     rows = {"field": label, "title": None, "sort": None}
     return {
-        "height": {"step": 12},
+        "height": 300,
         "encoding": {"y": rows, "yOffset": _HORIZON, "color": _HORIZON},
         "layer": [
             {"mark": "rule", "encoding": {"x": across("low"), "x2": {"field": "high"}}},
