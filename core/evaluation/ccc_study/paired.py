@@ -54,7 +54,7 @@ def losses(observed: Floats, mean: Floats) -> Losses:
     counted = np.count_nonzero(~np.isnan(errors), axis=0).clip(1)
     surprise = np.nan_to_num(errors**2 - each_series**2) * periods / counted
     rmse = average(each_series + surprise / (2 * each_series.clip(1e-12)), axis=(1, 2))
-    cells = max(np.count_nonzero(~np.isnan(errors)), 1) / periods
+    cells = max(int(np.count_nonzero(~np.isnan(errors))), 1) / periods
     mae, deviance = (
         np.nansum(each, axis=(1, 2)) / cells for each in (abs(errors), deviances(observed, mean))
     )

@@ -29,7 +29,7 @@ class Preliminary(NamedTuple):
 def explore(panel: Panel) -> Preliminary:
     band_km, by_band = _differences_by_distance(panel)
     gaps = np.arange(1, min(LONGEST_GAP[panel.calendar.period], panel.periods // 2) + 1)
-    by_gap = [average(_differences_in_time(panel, gap), axis=0) for gap in gaps]
+    by_gap = [average(_differences_in_time(panel, gap), axis=0) for gap in gaps.tolist()]
     means = average(panel.counts, axis=1)
     centres, names = panel.regions.centres_km, panel.regions.names
     east, north = np.full((2, len(names)), np.nan) if centres is None else centres.T

@@ -137,7 +137,8 @@ def train(
         rate = np.float32(learning_rate * (1 - (step - 1) / steps))
         network, moments = _step(network, moments, rate, *examples(random.choice(fitted, batch)))
         if step % _CHECK_EVERY == 0 or step == steps:
-            error = sum(np.nansum((_apply(network, x) - np.asarray(y)) ** 2) for x, y in checks)
+            misses = [_apply(network, inputs) - targets for inputs, targets in checks]
+            error = float(np.nansum(np.square(misses)))
             best, least, waited = (
                 (network, error, 0) if error < least else (best, least, waited + 1)
             )
@@ -163,7 +164,7 @@ def _batches(numbers: Ints, batch: int) -> Ints:
 
 
 @eqx.filter_jit
-def _start(architecture: Any, inputs: Inputs, seed: Array) -> tuple[Any, Any]:
+def _start(architecture: Any, inputs: Inputs, seed: Ints) -> tuple[Any, Any]:
     network = architecture(*inputs, key=jax.random.key(seed, impl="unsafe_rbg"))
     return network, optax.scale_by_adam().init(network)
 
