@@ -1,5 +1,6 @@
 """A sweep of 200 CCC fits: in a plain loop, and as Prefect tasks on one worker and on two."""
 
+import os
 import tempfile
 import time
 from dataclasses import replace
@@ -47,6 +48,7 @@ def as_tasks(folder: Path, work: list[partial], workers: int) -> float:
 
 
 def main() -> None:
+    os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
     work = sweep()
     work[0]()  # loads the compiled kernels
     began = time.perf_counter()

@@ -80,6 +80,12 @@ def _own_server(project: Project, port: int, with_ui: bool) -> Iterator[WaitUnti
             not (migrated.exists() and (home / "prefect.db").exists())
         ),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(with_ui),
+        # Automations are for a server that stays up, and matching each task's events is costly.
+        "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": str(with_ui),
+        # By default each change of a task's state is a transaction of its own.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "3",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
         "PREFECT_SERVER_UI_API_URL": "/api",  # otherwise the UI calls port 4200 whatever it is on
         "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
     }

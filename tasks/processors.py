@@ -45,8 +45,11 @@ def processors(settings: Compute, jobs: int) -> Iterator[Processors]:
 def _local(workers: int, jobs: int) -> Processors:
     if workers == 1 or jobs < max(_JOBS_FOR_PROCESSES, 4 * workers):
         return Processors(workers, lambda work: work())
-    pool = loky.get_reusable_executor(workers, timeout=_IDLE_SECONDS)
-    return Processors(workers, lambda work: pool.submit(on_one_thread, work).result())
+    # A large panel is no leak, and a restarted process would have to compile everything again.
+    settings = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12", "OPENBLAS_NUM_THREADS": "1"}
+    pool = loky.get_reusable_executor(workers, timeout=_IDLE_SECONDS, env=settings)
+    # One task more than there are processes, so that none idles while Prefect keeps its books.
+    return Processors(workers + 1, lambda work: pool.submit(on_one_thread, work).result())
 
 
 def _connect(address: str) -> Any:
