@@ -10,6 +10,10 @@ from pydantic import BaseModel
 from crimecast.cli.commands import app
 from crimecast.config.document import parse_config
 from crimecast.config.schema import Config
+from crimecast.project import Project
+from crimecast.tensors.build import read_panel
+from crimecast.warehouse.connection import open_snapshot
+from tests.planted_topics import planted_city
 from tests.projects import incidents
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -56,7 +60,9 @@ def test_every_setting_is_documented():
     assert not [key for key in keys if not re.search(rf"[`\[\n]{key}( =|[`\]])", manual)]
 
 
-def test_the_tutorial_runs(tmp_path, monkeypatch, prefect_server):
+def test_the_tutorial_runs_and_so_does_the_python_on_its_project(
+    tmp_path, monkeypatch, prefect_server
+):
     monkeypatch.chdir(tmp_path)
     rows = incidents(days=182)
     rows[rows["date"] < "2024-06-01"].to_csv("incidents.csv", index=False)
@@ -65,3 +71,10 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, prefect_server):
         app(words, result_action="return_value", exit_on_error=False)
     briefing = tmp_path / "town" / "output" / "briefing"
     assert {"report.html", "track_record.csv"} <= {path.name for path in briefing.iterdir()}
+
+    town, city = Project.at("town"), planted_city(0, periods=12, articles_per_period=4)
+    with open_snapshot(town) as connection:
+        given = {"panel": read_panel(connection, town.config)}
+    given |= {name: getattr(city, name) for name in ("word_counts", "article_periods", "counts")}
+    for page in PAGES:
+        exec("".join(blocks(page, "python")), dict(given))

@@ -47,8 +47,6 @@ def verdict(overall: pd.DataFrame, model: str) -> str:
     """One plain sentence on how `model` fared against the baselines, at its nearest horizon."""
     ours = overall[overall["model"] == model].sort_values("horizon").iloc[0]
     best = ours["best_baseline"]
-    if best == model:
-        return f"{model} did best of the simple baselines."
     if not ours["lead"] > 0:
         return f"The simple baseline {best} did at least as well as {model}."
     sentence = f"{model} had {ours['lead']:.1%} less error than the best simple baseline, {best}"
@@ -99,9 +97,10 @@ class _Scorer:
         )
 
     def _lead(self, baselines: Sequence[Predictions]) -> dict[str, Any]:
-        """The gain over whichever baseline did best on the cells that this model forecast."""
+        """The gain over whichever other baseline did best on the cells that this model forecast."""
         losses = {each.model: deviances(self.observed, each.mean) for each in baselines}
-        best = min(losses, key=lambda name: float(average(losses[name])))
+        rivals = [name for name in losses if name != self.predictions.model] or list(losses)
+        best = min(rivals, key=lambda name: float(average(losses[name])))
         lead = 1 - average(self.deviance) / max(float(average(losses[best])), 1e-12)
         return {
             "best_baseline": best,

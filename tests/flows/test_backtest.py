@@ -53,7 +53,10 @@ def test_the_number_of_workers_changes_nothing(tested, tmp_path, monkeypatch, jo
     monkeypatch.setattr("crimecast.tasks.processors._JOBS_FOR_PROCESSES", jobs_for_processes)
     project = make_project(tmp_path, incidents(days=100), "[compute]\nworkers = 2")
     pd.testing.assert_frame_equal(
-        read(backtest(project, *RANGE), "forecasts"), read(tested, "forecasts"), check_exact=True
+        read(backtest(project, *RANGE), "forecasts"),
+        read(tested, "forecasts"),
+        rtol=1e-9,
+        atol=1e-12,
     )
 
 

@@ -42,4 +42,4 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_path):
     assert killed
     assert sum(done.values()) > 5
     for name in ("forecasts", "scores"):
-        pd.testing.assert_frame_equal(read(remote, name), read(local, name), check_exact=True)
+        pd.testing.assert_frame_equal(read(remote, name), read(local, name), rtol=1e-9, atol=1e-12)

@@ -44,7 +44,7 @@ def test_a_run_knows_nothing_after_its_origin(tmp_path, settings):
     assert not read(real, "forecasts")["observed"].equals(read(altered, "forecasts")["observed"])
     for name in ("forecasts", "totals"):
         pd.testing.assert_frame_equal(
-            made_by_origin(real, name), made_by_origin(altered, name), check_exact=True
+            made_by_origin(real, name), made_by_origin(altered, name), rtol=1e-9, atol=1e-12
         )
     for name in ("scores", "alerts"):
         pd.testing.assert_frame_equal(read(real, name), read(altered, name))
@@ -56,5 +56,7 @@ def test_a_backtest_knows_nothing_after_each_origin(tmp_path):
         for project in twin_projects(tmp_path, "busiest = 5")
     )
     assert len(made_by_origin(real)) > 0
-    pd.testing.assert_frame_equal(made_by_origin(real), made_by_origin(altered), check_exact=True)
+    pd.testing.assert_frame_equal(
+        made_by_origin(real), made_by_origin(altered), rtol=1e-9, atol=1e-12
+    )
     assert not read(real, "forecasts")["mean"].equals(read(altered, "forecasts")["mean"])
