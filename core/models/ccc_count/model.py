@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import exprel
+from threadpoolctl import threadpool_limits
 
 from crimecast.arrays import Floats, Ints, ReadOnlyArrays
 from crimecast.errors import ShortHistoryError
@@ -20,6 +21,9 @@ from crimecast.tensors.panel import Panel
 
 MINIMUM_PERIODS = 3
 DEFAULTS = Settings()
+
+# The matrices are small, and handing them to more threads takes several times as long.
+_on_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
 SMALLEST_MEAN = 1e-9
 
 
@@ -52,6 +56,7 @@ class _Piece:
         return of_city + list(self.shares.log_effects.items())
 
 
+@_on_one_thread
 def forecast(
     panel: Panel, origins: Ints, horizons: Ints, settings: Settings = DEFAULTS
 ) -> Forecast:
@@ -95,6 +100,7 @@ def forecast(
     return Forecast(origins, horizons, mean, dispersion, notes, shocks)
 
 
+@_on_one_thread
 def explain(
     panel: Panel, origin: int, horizons: Ints, settings: Settings = DEFAULTS
 ) -> Explanation:
